@@ -1,0 +1,1 @@
+"""Cameras, calibration, marker tracking and terrain segmentation."""

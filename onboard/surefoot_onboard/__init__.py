@@ -1,0 +1,1 @@
+"""The executor that runs on the tracked robot, under MicroPython."""
