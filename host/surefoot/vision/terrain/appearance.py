@@ -1,0 +1,64 @@
+"""Describe the colour and texture of each small cell of a picture."""
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+Field = NDArray[np.float32]
+Labels = NDArray[np.intp]
+
+CELL = 4  # pixels along a cell's side, at the working size
+BRIGHTNESS = 0  # index of the only feature that uneven light changes
+COLOUR = slice(0, 3)
+TEXTURE = slice(3, None)
+
+# Differences too slight to mean another surface, however steady: brightness, two hues, and the
+# log contrast of three grain sizes and of hue. They also keep every covariance invertible.
+SLIGHT = np.array([0.03, 0.008, 0.012, 0.1, 0.1, 0.1, 0.12])
+
+_BLACK_LEVEL = 20  # of 255; keeps the logarithm from magnifying noise in the dark
+_FAINTEST_GRAIN = 0.004  # contrast, about one grey level
+_BGR_TO_OPPONENT = np.array([[0.2, 0.5, 0.3], [0, -1, 1], [-1, 0.5, 0.5]], np.float32)
+
+
+def blur(field: Field, sigma: float) -> Field:
+    """Return the Gaussian average of a field, with `sigma` in its own pixels."""
+    size = 2 * int(np.ceil(2.5 * sigma)) + 1
+    blurred = cv2.GaussianBlur(field, (size, size), sigma, borderType=cv2.BORDER_REFLECT)
+    return np.asarray(blurred, np.float32).reshape(field.shape)
+
+
+def shrink(field: Field, factor: int) -> Field:
+    """Return the means of square blocks, `factor` pixels across."""
+    size = (max(1, field.shape[1] // factor), max(1, field.shape[0] // factor))
+    return np.asarray(cv2.resize(field, size, interpolation=cv2.INTER_AREA), np.float32)
+
+
+def log_colour(picture: NDArray[np.uint8]) -> Field:
+    """Return log brightness, red over green, and yellow over blue: light only adds to the first."""
+    logarithm = np.log(np.arange(256, dtype=np.float32) + _BLACK_LEVEL)
+    return np.asarray(cv2.transform(cv2.LUT(picture, logarithm), _BGR_TO_OPPONENT), np.float32)
+
+
+def describe(colour: Field) -> Field:
+    """Return `[row, column, feature]` for the cells of a `log_colour` picture."""
+    fine = np.ascontiguousarray(colour[..., BRIGHTNESS])
+    half = shrink(colour, 2)
+    cells = shrink(half, 2)
+    half_grain, cell_grain = _grain(half), _grain(cells)
+    grains = [
+        shrink(_grain(fine), CELL),
+        shrink(half_grain[..., BRIGHTNESS], 2),
+        cell_grain[..., BRIGHTNESS],
+        cell_grain[..., 1] + cell_grain[..., 2],
+    ]
+    contrast = blur(np.dstack(grains), 1.0)
+    return np.dstack([cells, np.log(contrast + _FAINTEST_GRAIN)])
+
+
+def _grain(field: Field) -> Field:
+    """Return the size of what a median filter removes.
+
+    A median keeps steps, so unlike a linear filter it does not see a border as a rough strip.
+    """
+    return np.asarray(cv2.absdiff(field, cv2.medianBlur(field, 5)), np.float32)

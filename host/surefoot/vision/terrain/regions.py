@@ -1,0 +1,71 @@
+"""Cut the cells into regions that each look uniform, and move their borders to fit."""
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+from scipy.cluster.hierarchy import fcluster, linkage
+
+from surefoot.vision.terrain.appearance import SLIGHT, Field, Labels, blur, shrink
+
+_BLOCK = 5  # cells along the side of the blocks that are clustered first
+_FIRST_REGIONS = 20
+_NEARNESS = 12.0  # cells apart that count as much as one typical difference in looks
+_REACH = 2.0  # cells; the spread of the vote that decides a cell
+_TAIL = 6.0  # degrees of freedom of the Student's t that models a region
+
+
+def renumber(labels: Labels) -> Labels:
+    """Return the labels without gaps, from 0, the commonest first."""
+    order = np.argsort(-np.bincount(labels.ravel()), kind="stable")
+    return np.argsort(order)[labels]
+
+
+def membership(labels: Labels) -> Field:
+    """Return `[label, row, column]`, 1 where the cell has that label and otherwise 0."""
+    return (labels == np.arange(labels.max() + 1)[:, None, None]).astype(np.float32)
+
+
+def moments(samples: Field) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Return the mean and covariance of the rows."""
+    mean = samples.mean(axis=0, dtype=np.float64)
+    centred = samples - mean
+    return mean, centred.T @ centred / len(samples)
+
+
+def oversegment(features: Field) -> Labels:
+    """Return more regions than there can be terrains, by Ward clustering on looks and place."""
+    blocks = shrink(features, _BLOCK)
+    rows, columns, depth = blocks.shape
+    steps = np.concatenate([np.diff(blocks, axis=axis).reshape(-1, depth) for axis in (0, 1)])
+    typical = np.hypot(np.median(np.abs(steps), axis=0), SLIGHT)
+    place = np.dstack(np.mgrid[:rows, :columns]) * _BLOCK / _NEARNESS
+    points = np.dstack([blocks / typical, place]).reshape(rows * columns, -1)
+    clusters = fcluster(linkage(points, "ward"), _FIRST_REGIONS, "maxclust").reshape(rows, columns)
+    size = features.shape[1::-1]
+    return renumber(cv2.resize(clusters, size, interpolation=cv2.INTER_NEAREST).astype(np.intp))
+
+
+def log_likelihood(samples: Field, examples: Field, slight: NDArray[np.float64]) -> Field:
+    """Return how well each row of `samples` fits a heavy-tailed model of the `examples`."""
+    mean, covariance = moments(examples)
+    root = np.linalg.cholesky(covariance + np.diag(slight**2))
+    whitened = (samples - mean.astype(np.float32)) @ np.linalg.inv(root).T.astype(np.float32)
+    distance = np.einsum("ij,ij->i", whitened, whitened)
+    spread = float(np.log(root.diagonal()).sum())
+    return np.asarray(-(_TAIL + len(mean)) / 2 * np.log1p(distance / _TAIL) - spread, np.float32)
+
+
+def settle(features: Field, labels: Labels, rounds: int) -> Labels:
+    """Let neighbouring regions compete for cells. A region that explains none disappears."""
+    samples = features.reshape(-1, features.shape[-1])
+    for _ in range(rounds):
+        inside = membership(labels)
+        fit = np.full(inside.shape, -1e4, np.float32)
+        for label, mask in enumerate(inside):
+            near = np.flatnonzero(cv2.dilate(mask, np.ones((11, 11), np.uint8)) > 0)
+            examples = samples.take(np.flatnonzero(labels == label), axis=0)
+            fit[label].ravel()[near] = log_likelihood(samples.take(near, axis=0), examples, SLIGHT)
+        # No cell may outvote many others, however odd it looks.
+        fit = np.maximum(fit - fit.max(axis=0), -4)
+        labels = renumber(np.argmax([blur(one, _REACH) for one in fit], axis=0))
+    return labels

@@ -1,0 +1,72 @@
+"""The steps from a picture to its terrain map."""
+
+from numbers import Real
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from surefoot.errors import InputError
+from surefoot.vision.terrain.appearance import CELL, describe, log_colour
+from surefoot.vision.terrain.joining import join
+from surefoot.vision.terrain.lighting import level
+from surefoot.vision.terrain.regions import oversegment, renumber, settle
+from surefoot.vision.terrain.rules import drop_rare_types, drop_small_patches
+
+_WORKING_AREA = 640 * 480  # pixels; every length in this package is meant at this size
+_SHORTEST_SIDE = 40  # pixels at the working size
+
+
+def segment(
+    picture: NDArray[np.uint8],
+    *,
+    smallest_region: float = 4000 / (640 * 480),
+    rare_share: float = 0.1,
+) -> NDArray[np.uint8]:
+    """Return the terrain type of each pixel of a BGR picture: 0 for the commonest, then 1, ...
+
+    A patch smaller than `smallest_region` (the robot's footprint) and a type that covers less
+    than `rare_share` go to their neighbours. Both are shares of the picture's area, and 0 turns
+    the rule off.
+    """
+    _check_share("smallest_region", smallest_region)
+    _check_share("rare_share", rare_share)
+    colour = log_colour(_at_working_size(_checked(picture)))
+    features = describe(colour)
+    labels = settle(features, oversegment(features), 2)
+    labels = join(level(features, labels), labels)
+    labels = settle(level(features, labels), labels, 2)
+    labels = drop_rare_types(drop_small_patches(labels, smallest_region), rare_share)
+    size = picture.shape[1::-1]
+    full = cv2.resize(labels.astype(np.uint8), size, interpolation=cv2.INTER_NEAREST_EXACT)
+    return renumber(full.astype(np.intp)).astype(np.uint8)
+
+
+def _check_share(name: str, share: object) -> None:
+    if isinstance(share, bool) or not isinstance(share, Real) or not 0 <= float(share) <= 1:
+        raise InputError(
+            f"{name} is {share!r}: give a share of the picture's area from 0 to 1 (0 turns it off)"
+        )
+
+
+def _checked(picture: object) -> NDArray[np.uint8]:
+    if not isinstance(picture, np.ndarray):
+        raise InputError(f"the picture is a {type(picture).__name__}: give a BGR uint8 array")
+    if picture.dtype != np.uint8 or picture.shape[2:] != (3,) or picture.size == 0:
+        raise InputError(
+            f"the picture is {picture.dtype} of shape {picture.shape}: "
+            "give uint8 of shape (rows, columns, 3), in BGR order, with at least one pixel"
+        )
+    return picture
+
+
+def _at_working_size(picture: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    rows, columns = picture.shape[:2]
+    scale = (_WORKING_AREA / (rows * columns)) ** 0.5
+    longest = _WORKING_AREA // _SHORTEST_SIDE
+    width, height = (
+        CELL * round(min(max(side * scale, _SHORTEST_SIDE), longest) / CELL)
+        for side in (columns, rows)
+    )
+    method = cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR
+    return np.asarray(cv2.resize(picture, (width, height), interpolation=method), np.uint8)
