@@ -1,28 +1,32 @@
-"""Decide which regions are the same surface."""
+"""Join the regions that are one surface, whether or not they touch."""
 
 import numpy as np
 
-from surefoot.vision.terrain.appearance import SLIGHT, Field, Labels, blur
-from surefoot.vision.terrain.regions import membership, moments, renumber
+from surefoot.vision.terrain.appearance import Field, Labels
+from surefoot.vision.terrain.comparison import Comparison
+from surefoot.vision.terrain.regions import renumber
 
-_DISTINCT = 4.0
+_LENIENCY = 2.0  # how much more distinct a rare region may be and still join another
 
 
-def join(features: Field, labels: Labels) -> Labels:
-    """Join regions that differ little, compared with the variation inside them."""
-    while labels.max() > 0:
-        looks = []
-        for mask in membership(labels):
-            inside = mask > 0
-            local = blur(features * mask[..., None], 3)[inside] / blur(mask, 3)[inside][:, None]
-            looks.append(moments(local))
-        means, spreads = (np.array(part) for part in zip(*looks, strict=True))
-        gap = means[:, None] - means
-        spread = (spreads[:, None] + spreads) / 2 + np.diag(SLIGHT**2)
-        distance = np.sqrt((gap * np.linalg.solve(spread, gap[..., None])[..., 0]).sum(axis=-1))
-        np.fill_diagonal(distance, np.inf)
-        first, second = np.unravel_index(distance.argmin(), distance.shape)
-        if distance[first, second] > _DISTINCT:
+def join(features: Field, labels: Labels, rare_share: float = 0) -> Labels:
+    """Join the least distinct pair of regions until all that remain are distinct.
+
+    A region under `rare_share` of the area cannot stay a type, so it joins on a looser likeness
+    rather than go to a neighbour that it does not resemble at all.
+    """
+    comparison = Comparison(features, labels)
+    shares = np.bincount(labels.ravel()) / labels.size
+    group = np.arange(len(shares))
+    while group.max() > 0:
+        table = comparison.distinctness()
+        if table.min() > 1:
+            rare = np.bincount(group, shares) < rare_share
+            table[rare[:, None] | rare] /= _LENIENCY
+        if table.min() > 1:
             break
-        labels = renumber(np.where(labels == second, first, labels))
-    return labels
+        kept, absorbed = sorted(divmod(int(table.argmin()), len(table)))
+        comparison.join(kept, absorbed)
+        group[group == absorbed] = kept
+        group[group > absorbed] -= 1
+    return renumber(group[labels])

@@ -10,7 +10,8 @@ from surefoot.vision.terrain.appearance import SLIGHT, Field, Labels, blur, shri
 _BLOCK = 5  # cells along the side of the blocks that are clustered first
 _FIRST_REGIONS = 20
 _NEARNESS = 12.0  # cells apart that count as much as one typical difference in looks
-_REACH = 2.0  # cells; the spread of the vote that decides a cell
+_REACH = 3.0  # cells; the spread of the vote that decides a cell
+_LOUDEST_VOTE = 4.0  # log likelihood; one odd cell must not outvote many plain ones
 _TAIL = 6.0  # degrees of freedom of the Student's t that models a region
 
 
@@ -22,7 +23,7 @@ def renumber(labels: Labels) -> Labels:
 
 def membership(labels: Labels) -> Field:
     """Return `[label, row, column]`, 1 where the cell has that label and otherwise 0."""
-    return (labels == np.arange(labels.max() + 1)[:, None, None]).astype(np.float32)
+    return np.asarray(labels == np.arange(labels.max() + 1)[:, None, None], np.float32)
 
 
 def moments(samples: Field) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
@@ -38,7 +39,7 @@ def oversegment(features: Field) -> Labels:
     rows, columns, depth = blocks.shape
     steps = np.concatenate([np.diff(blocks, axis=axis).reshape(-1, depth) for axis in (0, 1)])
     typical = np.hypot(np.median(np.abs(steps), axis=0), SLIGHT)
-    place = np.dstack(np.mgrid[:rows, :columns]) * _BLOCK / _NEARNESS
+    place = np.moveaxis(np.indices((rows, columns)), 0, -1) * _BLOCK / _NEARNESS
     points = np.dstack([blocks / typical, place]).reshape(rows * columns, -1)
     clusters = fcluster(linkage(points, "ward"), _FIRST_REGIONS, "maxclust").reshape(rows, columns)
     size = features.shape[1::-1]
@@ -65,7 +66,11 @@ def settle(features: Field, labels: Labels, rounds: int) -> Labels:
             near = np.flatnonzero(cv2.dilate(mask, np.ones((11, 11), np.uint8)) > 0)
             examples = samples.take(np.flatnonzero(labels == label), axis=0)
             fit[label].ravel()[near] = log_likelihood(samples.take(near, axis=0), examples, SLIGHT)
-        # No cell may outvote many others, however odd it looks.
-        fit = np.maximum(fit - fit.max(axis=0), -4)
-        labels = renumber(np.argmax([blur(one, _REACH) for one in fit], axis=0))
+        labels = vote(fit, _REACH)
     return labels
+
+
+def vote(fit: Field, reach: float) -> Labels:
+    """Return the label whose log likelihood, `[label, row, column]`, is best around each place."""
+    capped = np.maximum(fit - fit.max(axis=0), -_LOUDEST_VOTE)
+    return renumber(np.argmax([blur(one, reach) for one in capped], axis=0))

@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from surefoot.errors import InputError
-from surefoot.vision.terrain.appearance import CELL, describe, log_colour
+from surefoot.vision.terrain.appearance import CELL, Labels, describe, log_colour
+from surefoot.vision.terrain.borders import sharpen
 from surefoot.vision.terrain.joining import join
 from surefoot.vision.terrain.lighting import level
-from surefoot.vision.terrain.regions import oversegment, renumber, settle
+from surefoot.vision.terrain.regions import oversegment, settle
 from surefoot.vision.terrain.rules import drop_rare_types, drop_small_patches
 
 _WORKING_AREA = 640 * 480  # pixels; every length in this package is meant at this size
@@ -35,11 +36,14 @@ def segment(
     features = describe(colour)
     labels = settle(features, oversegment(features), 2)
     labels = join(level(features, labels), labels)
-    labels = settle(level(features, labels), labels, 2)
-    labels = drop_rare_types(drop_small_patches(labels, smallest_region), rare_share)
-    size = picture.shape[1::-1]
-    full = cv2.resize(labels.astype(np.uint8), size, interpolation=cv2.INTER_NEAREST_EXACT)
-    return renumber(full.astype(np.intp)).astype(np.uint8)
+    features = level(features, labels)
+    labels = settle(features, drop_small_patches(labels, smallest_region), 2)
+    labels = join(features, labels, rare_share)
+    labels = drop_rare_types(features, drop_small_patches(labels, smallest_region), rare_share)
+    labels = settle(features, labels, 3)
+    labels = drop_rare_types(features, drop_small_patches(labels, smallest_region), rare_share)
+    pixels = drop_small_patches(sharpen(colour, labels), smallest_region)
+    return _at_size_of(picture, pixels)
 
 
 def _check_share(name: str, share: object) -> None:
@@ -70,3 +74,13 @@ def _at_working_size(picture: NDArray[np.uint8]) -> NDArray[np.uint8]:
     )
     method = cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR
     return np.asarray(cv2.resize(picture, (width, height), interpolation=method), np.uint8)
+
+
+def _at_size_of(picture: NDArray[np.uint8], labels: Labels) -> NDArray[np.uint8]:
+    size = picture.shape[1::-1]
+    resized = cv2.resize(labels.astype(np.uint8), size, interpolation=cv2.INTER_NEAREST_EXACT)
+    # Resizing can swap two types of nearly one size, or lose one from a tiny picture.
+    areas = [np.count_nonzero(resized == label) for label in range(labels.max() + 1)]
+    rank = np.zeros(256, np.uint8)
+    rank[np.argsort(np.negative(areas), kind="stable")] = np.arange(len(areas))
+    return np.asarray(cv2.LUT(resized, rank), np.uint8)

@@ -1,0 +1,108 @@
+"""Measure how distinct each pair of regions is."""
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from surefoot.vision.terrain.appearance import SLIGHT, Field, Labels, blur, shrink
+from surefoot.vision.terrain.regions import membership
+
+Table = NDArray[np.float64]
+
+_BLOCK = 6  # cells along the side of the blocks whose means give a region's variation
+_RIM_WEIGHT = 0.1  # a cell on a border shows some of both sides
+_SIDE_DEPTH = 2.0  # cells; how far from a border its two sides are sampled
+_MINGLING_RANGE = 5.0  # cells
+_SHORT_BORDER = 15  # cells; a border this long counts half
+_SHARP = 0.7  # share of the whole difference that a true border shows as a step
+
+# Fitted by logistic regression on pairs of regions known to be one surface or two.
+_DISTINCT = 2.3  # standard deviations between two surfaces that meet along a clean border
+_INTERWOVEN, _ENCLOSED, _FADING = 2.2, 1.6, 1.8
+
+
+class Comparison:
+    """Sums over the regions of a label picture, kept so that joining two is only an addition."""
+
+    def __init__(self, features: Field, labels: Labels) -> None:
+        masks = membership(labels)
+        rim = cv2.morphologyEx(labels.astype(np.uint8), cv2.MORPH_GRADIENT, np.ones((3, 3))) > 0
+        weight = np.where(rim, _RIM_WEIGHT, 1).astype(np.float32)[..., None]
+        weighted = np.dstack([features * weight, weight])
+        spread_out = np.array([blur(shrink(mask, 2), _MINGLING_RANGE / 2).ravel() for mask in masks])
+
+        self._area = masks.sum(axis=(1, 2), dtype=np.float64)
+        self._blocks = _block_sums(weighted, labels)
+        self._overlap = 4 * (spread_out @ spread_out.T).astype(np.float64)
+        self._steps = _border_steps(weighted, labels)
+
+    def join(self, kept: int, absorbed: int) -> None:
+        """Add one region to an earlier one. Later regions move down by one."""
+
+        def folded(table: Table) -> Table:
+            table[kept] += table[absorbed]
+            return np.delete(table, absorbed, axis=0)
+
+        self._area, self._blocks = folded(self._area), folded(self._blocks)
+        self._overlap = folded(folded(self._overlap).T).T
+        self._steps = folded(folded(self._steps).swapaxes(0, 1)).swapaxes(0, 1)
+
+    def distinctness(self) -> Table:
+        """Return a symmetric table, over 1 for two surfaces, and infinite on the diagonal.
+
+        It is the distance between two regions' means, in units of the variation inside them,
+        less whatever suggests one patterned or shaded surface.
+        """
+        first, second = np.triu_indices(len(self._area), 1)
+        sums, weights = self._blocks[..., :-1], self._blocks[..., -1:]
+        mean = sums.sum(axis=1) / weights.sum(axis=1)
+        deviations = (sums - weights * mean[:, None]) / np.sqrt(weights + 1e-6)
+        scatter, weight = deviations.swapaxes(1, 2) @ deviations, weights.sum(axis=1)[..., None]
+        variation = (scatter[first] + scatter[second]) / (weight[first] + weight[second])
+        gap = mean[first] - mean[second]
+        direction = np.linalg.solve(variation + np.diag(SLIGHT**2), gap[..., None])[..., 0]
+        squared_distance = (direction * gap).sum(axis=1) + 1e-12
+
+        # Bricks and mortar differ, but wherever one is, the other is near.
+        overlap, own = self._overlap[first, second], self._overlap.diagonal()
+        interwoven = overlap / np.sqrt(own[first] * own[second])
+        enclosed = overlap / np.minimum(self._area[first], self._area[second])
+
+        # A stain or a shadow differs from its surroundings, but little of that is at its edge.
+        steps, length = self._steps[first, second, :-1], self._steps[first, second, -1]
+        sharpness = (direction * steps).sum(axis=1) / np.maximum(length, 1) / squared_distance
+        fading = np.clip(_SHARP - sharpness, 0, _SHARP) * length / (length + _SHORT_BORDER)
+
+        doubt = _INTERWOVEN * interwoven + _ENCLOSED * enclosed + _FADING * fading
+        table = np.full(self._overlap.shape, np.inf)
+        table[first, second] = np.sqrt(squared_distance) * np.exp(-doubt) / _DISTINCT
+        return np.minimum(table, table.T)
+
+
+def _block_sums(values: Field, labels: Labels) -> Table:
+    """Return `[region, block, channel]`, the sums over each region's cells in each block."""
+    row, column = np.indices(labels.shape) // _BLOCK
+    block = row * (column.max() + 1) + column
+    shape = (labels.max() + 1, block.max() + 1)
+    bins = (labels * shape[1] + block).ravel()
+    channels = values.reshape(labels.size, -1).T
+    sums = [np.bincount(bins, channel, shape[0] * shape[1]) for channel in channels]
+    return np.stack(sums, axis=-1, dtype=np.float64).reshape(*shape, -1)
+
+
+def _border_steps(weighted: Field, labels: Labels) -> Table:
+    """Return `[a, b]`: side a's features less side b's, summed along their border; then its length."""
+    count = labels.max() + 1
+    side = np.empty_like(weighted)
+    for label in range(count):
+        inside = (labels == label)[..., None]
+        np.copyto(side, blur(weighted * inside, _SIDE_DEPTH), where=inside)
+    side /= side[..., -1:].copy()
+    steps = np.zeros((count, count, side.shape[-1]))
+    for here, there in ((np.s_[:-1], np.s_[1:]), (np.s_[:, :-1], np.s_[:, 1:])):
+        border = labels[here] != labels[there]
+        step = side[here][border] - side[there][border]
+        for sign, (a, b) in ((1, (here, there)), (-1, (there, here))):
+            step[:, -1] = sign
+            np.add.at(steps, (labels[a][border], labels[b][border]), sign * step)
+    return steps
