@@ -10,11 +10,10 @@ Labels = NDArray[np.intp]
 CELL = 4  # pixels along a cell's side, at the working size
 BRIGHTNESS = 0  # index of the only feature that uneven light changes
 COLOUR = slice(0, 3)
-TEXTURE = slice(3, None)
 
-# Differences too slight to mean another surface, however steady: brightness, two hues, and the
-# log contrast of three grain sizes and of hue. They also keep every covariance invertible.
-SLIGHT = np.array([0.03, 0.008, 0.012, 0.1, 0.1, 0.1, 0.12])
+# Differences too slight to mean another surface, however steady: brightness, two hues, the log
+# contrast of four grain sizes and of hue, and streakiness. They also keep covariances invertible.
+SLIGHT = np.array([0.03, 0.008, 0.012, 0.1, 0.1, 0.1, 0.12, 0.12, 0.06])
 
 _BLACK_LEVEL = 20  # of 255; keeps the logarithm from magnifying noise in the dark
 _FAINTEST_GRAIN = 0.004  # contrast, about one grey level
@@ -29,9 +28,10 @@ def blur(field: Field, sigma: float) -> Field:
 
 
 def shrink(field: Field, factor: int) -> Field:
-    """Return the means of square blocks, `factor` pixels across."""
-    size = (max(1, field.shape[1] // factor), max(1, field.shape[0] // factor))
-    return np.asarray(cv2.resize(field, size, interpolation=cv2.INTER_AREA), np.float32)
+    """Return the means of square blocks, `factor` pixels across. Part blocks are left out."""
+    rows, columns = field.shape[0] // factor, field.shape[1] // factor
+    whole = field[: rows * factor, : columns * factor]
+    return np.asarray(cv2.resize(whole, (columns, rows), interpolation=cv2.INTER_AREA), np.float32)
 
 
 def log_colour(picture: NDArray[np.uint8]) -> Field:
@@ -45,15 +45,18 @@ def describe(colour: Field) -> Field:
     fine = np.ascontiguousarray(colour[..., BRIGHTNESS])
     half = shrink(colour, 2)
     cells = shrink(half, 2)
-    half_grain, cell_grain = _grain(half), _grain(cells)
+    medium = np.ascontiguousarray(half[..., BRIGHTNESS])
+    cell_grain = _grain(cells)
+    coarse_grain = _grain(shrink(cells[..., BRIGHTNESS], 2))
     grains = [
         shrink(_grain(fine), CELL),
-        shrink(half_grain[..., BRIGHTNESS], 2),
+        shrink(_grain(medium), 2),
         cell_grain[..., BRIGHTNESS],
+        blur(np.asarray(cv2.resize(coarse_grain, cells.shape[1::-1]), np.float32), 1.0),
         cell_grain[..., 1] + cell_grain[..., 2],
     ]
     contrast = blur(np.dstack(grains), 1.0)
-    return np.dstack([cells, np.log(contrast + _FAINTEST_GRAIN)])
+    return np.dstack([cells, np.log(contrast + _FAINTEST_GRAIN), _streakiness(medium)])
 
 
 def _grain(field: Field) -> Field:
@@ -62,3 +65,15 @@ def _grain(field: Field) -> Field:
     A median keeps steps, so unlike a linear filter it does not see a border as a rough strip.
     """
     return np.asarray(cv2.absdiff(field, cv2.medianBlur(field, 5)), np.float32)
+
+
+def _streakiness(half: Field) -> Field:
+    """Return, for each cell, how far the slopes around it share a direction, from 0 to 1.
+
+    Which direction does not count: a turned plank is the same surface.
+    """
+    dx, dy = (cv2.Sobel(half, -1, order, 1 - order, scale=1 / 8) for order in (1, 0))
+    strength = dx * dx + dy * dy + (1.5 * _FAINTEST_GRAIN) ** 2
+    doubled_angle = np.dstack([(dx * dx - dy * dy) / strength, 2 * dx * dy / strength])
+    mean = blur(shrink(doubled_angle, 2), 2.0)
+    return np.asarray(np.hypot(mean[..., 0], mean[..., 1]), np.float32)

@@ -7,7 +7,7 @@ from surefoot.vision.terrain.appearance import CELL, COLOUR, SLIGHT, Field, Labe
 from surefoot.vision.terrain.regions import log_likelihood, membership, vote
 
 _REACH = 1.5  # pixels; the spread of the vote that decides a pixel
-_CELL_MAP_WEIGHT = 1.5  # colour alone is weak evidence, so it moves a border by about a cell
+_CELL_MAP_WEIGHT = 1.5  # colour alone is weak evidence, so it may move a border only a little
 
 
 def sharpen(colour: Field, labels: Labels) -> Labels:

@@ -17,8 +17,8 @@ _SHORT_BORDER = 15  # cells; a border this long counts half
 _SHARP = 0.7  # share of the whole difference that a true border shows as a step
 
 # Fitted by logistic regression on pairs of regions known to be one surface or two.
-_DISTINCT = 2.3  # standard deviations between two surfaces that meet along a clean border
-_INTERWOVEN, _ENCLOSED, _FADING = 2.2, 1.6, 1.8
+_DISTINCT = 2.1  # standard deviations between two surfaces that meet along a clean border
+_INTERWOVEN, _ENCLOSED, _FADING = 2.2, 1.6, 1.8  # weights of the three doubts, in log units
 
 
 class Comparison:
@@ -29,7 +29,9 @@ class Comparison:
         rim = cv2.morphologyEx(labels.astype(np.uint8), cv2.MORPH_GRADIENT, np.ones((3, 3))) > 0
         weight = np.where(rim, _RIM_WEIGHT, 1).astype(np.float32)[..., None]
         weighted = np.dstack([features * weight, weight])
-        spread_out = np.array([blur(shrink(mask, 2), _MINGLING_RANGE / 2).ravel() for mask in masks])
+        spread_out = np.array(
+            [blur(shrink(mask, 2), _MINGLING_RANGE / 2).ravel() for mask in masks]
+        )
 
         self._area = masks.sum(axis=(1, 2), dtype=np.float64)
         self._blocks = _block_sums(weighted, labels)
@@ -91,7 +93,7 @@ def _block_sums(values: Field, labels: Labels) -> Table:
 
 
 def _border_steps(weighted: Field, labels: Labels) -> Table:
-    """Return `[a, b]`: side a's features less side b's, summed along their border; then its length."""
+    """Return `[a, b]`: side a less side b, summed along their border, and lastly its length."""
     count = labels.max() + 1
     side = np.empty_like(weighted)
     for label in range(count):

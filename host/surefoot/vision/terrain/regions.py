@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.ndimage import distance_transform_edt
 
 from surefoot.vision.terrain.appearance import SLIGHT, Field, Labels, blur, shrink
 
@@ -12,6 +13,7 @@ _FIRST_REGIONS = 20
 _NEARNESS = 12.0  # cells apart that count as much as one typical difference in looks
 _REACH = 3.0  # cells; the spread of the vote that decides a cell
 _LOUDEST_VOTE = 4.0  # log likelihood; one odd cell must not outvote many plain ones
+_THINNEST = 6  # cells; anything narrower may be only the blend of two sides of a border
 _TAIL = 6.0  # degrees of freedom of the Student's t that models a region
 
 
@@ -74,3 +76,20 @@ def vote(fit: Field, reach: float) -> Labels:
     """Return the label whose log likelihood, `[label, row, column]`, is best around each place."""
     capped = np.maximum(fit - fit.max(axis=0), -_LOUDEST_VOTE)
     return renumber(np.argmax([blur(one, reach) for one in capped], axis=0))
+
+
+def give_to_nearest(labels: Labels, unwanted: NDArray[np.bool_]) -> Labels:
+    """Give each unwanted place the label of the nearest other place."""
+    if unwanted.all():
+        return np.zeros_like(labels)
+    if not unwanted.any():
+        return labels
+    nearest = distance_transform_edt(unwanted, return_distances=False, return_indices=True)
+    return renumber(labels[tuple(nearest)])
+
+
+def drop_slivers(labels: Labels) -> Labels:
+    """Dissolve the regions that are nearly all edge."""
+    square = np.ones((_THINNEST, _THINNEST), np.uint8)
+    thick = [cv2.morphologyEx(mask, cv2.MORPH_OPEN, square).sum() for mask in membership(labels)]
+    return give_to_nearest(labels, (2 * np.array(thick) < np.bincount(labels.ravel()))[labels])

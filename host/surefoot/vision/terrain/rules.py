@@ -2,22 +2,15 @@
 
 import cv2
 import numpy as np
-from scipy.ndimage import distance_transform_edt
 
 from surefoot.vision.terrain.appearance import SLIGHT, Field, Labels
-from surefoot.vision.terrain.regions import log_likelihood, renumber
+from surefoot.vision.terrain.regions import give_to_nearest, log_likelihood, renumber
 
 
 def drop_small_patches(labels: Labels, share: float) -> Labels:
     """Give each cell of a patch under `share` of the area to the nearest larger patch."""
     parts = _patches(labels)
-    small = (np.bincount(parts.ravel()) < share * labels.size)[parts]
-    if small.all():
-        return np.zeros_like(labels)
-    if not small.any():
-        return labels
-    nearest = distance_transform_edt(small, return_distances=False, return_indices=True)
-    return renumber(labels[tuple(nearest)])
+    return give_to_nearest(labels, (np.bincount(parts.ravel()) < share * labels.size)[parts])
 
 
 def drop_rare_types(features: Field, labels: Labels, share: float) -> Labels:

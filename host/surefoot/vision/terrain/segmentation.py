@@ -11,11 +11,12 @@ from surefoot.vision.terrain.appearance import CELL, Labels, describe, log_colou
 from surefoot.vision.terrain.borders import sharpen
 from surefoot.vision.terrain.joining import join
 from surefoot.vision.terrain.lighting import level
-from surefoot.vision.terrain.regions import oversegment, settle
+from surefoot.vision.terrain.regions import drop_slivers, oversegment, settle
 from surefoot.vision.terrain.rules import drop_rare_types, drop_small_patches
 
 _WORKING_AREA = 640 * 480  # pixels; every length in this package is meant at this size
 _SHORTEST_SIDE = 40  # pixels at the working size
+_SPECK = 256 / _WORKING_AREA  # a smaller patch has too few cells to show a texture
 
 
 def segment(
@@ -34,16 +35,20 @@ def segment(
     _check_share("rare_share", rare_share)
     colour = log_colour(_at_working_size(_checked(picture)))
     features = describe(colour)
-    labels = settle(features, oversegment(features), 2)
+    smallest_region = max(float(smallest_region), _SPECK)
+
+    def tidied(labels: Labels) -> Labels:
+        return drop_small_patches(drop_slivers(labels), smallest_region)
+
+    labels = settle(features, oversegment(features), rounds=2)
     labels = join(level(features, labels), labels)
+    # Larger regions show the light better, and their own looks, so judge them once more.
     features = level(features, labels)
-    labels = settle(features, drop_small_patches(labels, smallest_region), 2)
-    labels = join(features, labels, rare_share)
-    labels = drop_rare_types(features, drop_small_patches(labels, smallest_region), rare_share)
-    labels = settle(features, labels, 3)
-    labels = drop_rare_types(features, drop_small_patches(labels, smallest_region), rare_share)
-    pixels = drop_small_patches(sharpen(colour, labels), smallest_region)
-    return _at_size_of(picture, pixels)
+    labels = join(features, settle(features, tidied(labels), rounds=2), rare_share)
+    labels = drop_rare_types(features, tidied(labels), rare_share)
+    # Settling moves borders, which can break either rule again.
+    labels = drop_rare_types(features, tidied(settle(features, labels, rounds=3)), rare_share)
+    return _at_size_of(picture, drop_small_patches(sharpen(colour, labels), smallest_region))
 
 
 def _check_share(name: str, share: object) -> None:
