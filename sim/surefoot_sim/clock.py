@@ -1,5 +1,13 @@
 """Simulated time."""
 
+from typing import Protocol
+
+
+class Clock(Protocol):
+    def now(self) -> float: ...
+
+    def sleep(self, seconds: float) -> None: ...
+
 
 class VirtualClock:
     """A clock that moves only when someone sleeps. Simulated devices catch up when next used."""

@@ -1,0 +1,11 @@
+"""Names for the array types that recur."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Mask = NDArray[np.bool_]
+Picture = NDArray[np.uint8]  # [row, col, channel], in OpenCV's blue, green, red order

@@ -1,0 +1,40 @@
+"""The `surefoot` command. Verbs import what is heavy only when they run."""
+
+import signal
+import sys
+
+import typer
+
+from surefoot.cli import navigate, report, sim, terrain
+from surefoot.errors import SurefootError
+
+app = typer.Typer(
+    help="Teach a small robot to cross ground it has never driven on, in a handful of trials.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command()(navigate.navigate)
+app.command()(terrain.terrain)
+app.command()(report.report)
+app.add_typer(sim.app, name="sim")
+
+
+def main() -> None:
+    # A kill or a closed terminal unwinds like Ctrl-C, which releases the motors on the way.
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
+            signal.signal(getattr(signal, name), signal.default_int_handler)
+    try:
+        app()
+    except SurefootError as error:
+        _fail(str(error))
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        _fail(f"{place}{error.strerror or error}; check the path, its permissions and free space")
+
+
+def _fail(message: str) -> None:
+    print(f"surefoot: {message}", file=sys.stderr)
+    sys.exit(2)

@@ -1,0 +1,12 @@
+"""Options that several verbs share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+Seed = Annotated[int, Option(min=0, help="The same seed gives the same simulated run.")]
+Out = Annotated[
+    Path | None, Option(metavar="RUN", help="A new folder for the run. [default: runs/TASK-NNN]")
+]
+Json = Annotated[bool, Option("--json", help="Print the result as one JSON object.")]

@@ -1,0 +1,84 @@
+"""Progress on stderr: a line for each episode, under a live bar on a terminal."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any, Self
+
+import rich.progress
+from numba.core import event as numba_events
+from rich.console import Console
+
+from surefoot.navigate.episodes import Ended, Stepped
+from surefoot.runs.events import Event, Paused, Resumed
+
+ENDINGS = {
+    "goal": ("reached the goal", "green"),
+    "out": ("left the bounds", "red"),
+    "limit": ("met the step limit", "yellow"),
+}
+
+
+class Progress(numba_events.Listener):
+    def __init__(self, episodes: int) -> None:
+        self._console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
+        self._bar = rich.progress.Progress(
+            rich.progress.SpinnerColumn(),
+            rich.progress.BarColumn(),
+            rich.progress.TimeElapsedColumn(),
+            rich.progress.TextColumn("{task.description}", markup=False),
+            console=self._console,
+            transient=True,
+            redirect_stdout=False,
+            disable=not self._console.is_terminal,
+        )
+        self._task = self._bar.add_task("Setting up", total=episodes)
+        self._episodes, self._steps = episodes, 0
+        self._compiling = False
+        self._exits = ExitStack()
+
+    def __enter__(self) -> Self:
+        self._exits.enter_context(self._bar)
+        self._exits.enter_context(numba_events.install_listener("numba:compile", self))
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._exits.close()
+
+    def say(self, text: str, style: str | None = None) -> None:
+        self._console.print(text, style=style)
+
+    def begin(self, activity: str) -> None:
+        self._bar.update(self._task, description=activity)
+
+    @contextmanager
+    def hidden(self) -> Iterator[None]:
+        """Take the bar away while a person types."""
+        self._bar.stop()
+        try:
+            yield
+        finally:
+            self._bar.start()
+
+    def show(self, event: Event) -> None:
+        match event:
+            case Stepped():
+                self._steps += 1
+                self.begin(f"Episode {event.episode + 1}, step {self._steps}: {event.action}")
+            case Ended():
+                self._steps = 0
+                self._bar.advance(self._task)
+                outcome, colour = ENDINGS[event.end]
+                count = f"{event.episode + 1:>{len(str(self._episodes))}}/{self._episodes}"
+                self.say(f"Episode {count} {outcome} after {event.steps} steps", colour)
+            case Paused():
+                self.say(f"Paused: {event.reason}", "yellow")
+            case Resumed():
+                self.say("Carrying on.")
+
+    def on_start(self, event: Any) -> None:
+        if not self._compiling:
+            self._compiling = True
+            self.say("Compiling; this happens only on the first run.")
+
+    def on_end(self, event: Any) -> None:
+        """Nothing to say."""

@@ -1,0 +1,16 @@
+"""`surefoot report`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+
+def report(run: Annotated[Path, Argument(help="A run folder.")]) -> None:
+    """Write a run's report.html again from its record, as after a crash."""
+    from surefoot.runs.folder import RunFolder
+    from surefoot.runs.report import write_report
+
+    folder = RunFolder.open(run)
+    write_report(folder)
+    print(folder.report_path)

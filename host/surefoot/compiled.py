@@ -1,0 +1,13 @@
+"""The one way that functions are compiled."""
+
+from collections.abc import Callable
+from typing import TypeVar, cast
+
+from numba import njit
+
+Function = TypeVar("Function", bound=Callable[..., object])
+
+
+def compiled(function: Function) -> Function:
+    """Compile on first use, cache on disk, and let other threads run meanwhile."""
+    return cast(Function, njit(cache=True, nogil=True, error_model="numpy")(function))

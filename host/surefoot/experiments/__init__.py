@@ -1,0 +1,1 @@
+"""Whole experiments: devices, learners and a run folder, however the devices were wired."""

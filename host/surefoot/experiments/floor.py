@@ -1,0 +1,89 @@
+"""From a task's shapes and a photograph of the empty floor to a course."""
+
+import math
+
+import cv2
+import numpy as np
+
+from surefoot.arrays import Ints, Mask, Picture
+from surefoot.errors import InputError
+from surefoot.geometry import Pose
+from surefoot.navigate import Course
+from surefoot.tasks.navigate import CourseSection, TerrainSection
+from surefoot.tasks.shapes import Shape, extent_of
+from surefoot.vision.calibration import Calibration
+from surefoot.vision.labels import labels_from_paint
+from surefoot.vision.pictures import read_picture
+from surefoot.vision.terrain import segment
+
+SUBCELL_BITS = 6
+MARGIN = 0.05  # metres of floor kept beyond the bounds, for pictures
+
+
+def paint(
+    area: list[Shape],
+    shape: tuple[int, ...],
+    resolution: float,
+    origin: tuple[float, float] = (0, 0),
+) -> Mask:
+    """Return the cells that an area covers. However thin, a shape covers an unbroken line."""
+    mask = np.zeros(shape, np.uint8)
+    for one in area:
+        corners = (np.subtract(one.outline(), origin) / resolution - 0.5) * 2**SUBCELL_BITS
+        cv2.fillPoly(mask, [np.rint(corners).astype(np.int32)], 1, shift=SUBCELL_BITS)
+    return mask.view(bool)
+
+
+def blank_course(section: CourseSection) -> Course:
+    """Return the task's course with one terrain, having checked that it can be driven."""
+    *_, width, height = extent_of(section.bounds)
+    shape = tuple(math.ceil((side + MARGIN) / section.resolution) for side in (height, width))
+    bounds, forbidden, goal = (
+        paint(area, shape, section.resolution)
+        for area in (section.bounds, section.forbidden, section.goal)
+    )
+    course = Course(np.zeros(shape, np.uint8), bounds & ~forbidden, goal, section.resolution)
+    start = Pose(*section.start)
+    course.check_start(start)
+    if course.ending(start, start):
+        raise InputError("the start is inside the goal; move one of them")
+    return course
+
+
+def check_in_view(section: CourseSection, calibration: Calibration) -> None:
+    places = np.array([point for shape in section.bounds for point in shape.outline()])
+    pixels = calibration.pixels_of(places)
+    if (hidden := ((pixels < -1) | (pixels > calibration.size)).any(axis=1)).any():
+        x, y = places[hidden.argmax()]
+        raise InputError(
+            f"the camera cannot see ({x:g}, {y:g}) on the bounds; raise it or shrink the bounds"
+        )
+
+
+def painted_terrain(
+    section: TerrainSection, course: Course, calibration: Calibration
+) -> Ints | None:
+    """Return the user's own labels, which are painted over the camera's picture, if any."""
+    if section.labels is None:
+        return None
+    painted = read_picture(section.labels)
+    (height, width), size = painted.shape[:2], calibration.size
+    if not math.isclose(width / height, size[0] / size[1], rel_tol=0.02):
+        raise InputError(
+            f"{section.labels} is {width}x{height}, but the camera's picture is "
+            f"{size[0]}x{size[1]}; paint over photo.png from a run folder"
+        )
+    labels = labels_from_paint(painted)
+    return calibration.floor_view(labels, course.terrain.shape, course.resolution, smooth=False)
+
+
+def found_terrain(section: TerrainSection, course: Course, floor: Picture) -> Ints:
+    """Segment the part of the floor within the bounds, so that the room around is no terrain."""
+    left, bottom, width, height = cv2.boundingRect(course.allowed.view(np.uint8))
+    labels = segment(
+        floor[bottom : bottom + height, left : left + width],
+        smallest_region=min(section.smallest_region / (width * height * course.resolution**2), 0.5),
+        rare_share=section.rare_share,
+    )
+    rows, cols = course.terrain.shape
+    return np.pad(labels, ((bottom, rows - bottom - height), (left, cols - left - width)), "edge")

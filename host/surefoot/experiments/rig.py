@@ -1,0 +1,29 @@
+"""The devices and the person that an experiment works with."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from surefoot.clock import Clock
+from surefoot.geometry import Pose
+from surefoot.robots import Robot
+from surefoot.vision.calibration import Calibration
+from surefoot.vision.camera import Camera
+
+
+class Operator(Protocol):
+    """Whoever carries the robot. Each call returns once the job is done."""
+
+    def clear_floor(self) -> None: ...
+
+    def place_robot(self, start: Pose) -> None: ...
+
+
+@dataclass(frozen=True)
+class Rig:
+    """All connected and ready."""
+
+    robot: Robot
+    camera: Camera
+    calibration: Calibration
+    operator: Operator
+    clock: Clock

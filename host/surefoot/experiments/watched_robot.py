@@ -1,0 +1,89 @@
+"""A robot under a camera, as the world that the episode loop drives."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from surefoot.arrays import Picture
+from surefoot.errors import DeviceError, InputError
+from surefoot.experiments.rig import Rig
+from surefoot.geometry import Pose
+from surefoot.navigate import Course
+from surefoot.navigate.episodes import Arrival
+from surefoot.robots import Travel
+from surefoot.runs.events import Paused, Resumed
+from surefoot.tasks.navigate import NavigateTask
+from surefoot.vision.locator import Locator, NotSeenError
+from surefoot.vision.markers import MarkerFinder
+
+Seen = TypeVar("Seen")
+
+LONGEST_PAUSE = 600.0  # seconds
+RETRY_PERIOD = 1.0
+MOST_PLACINGS = 10
+MOST_IDLE_MOVES = 8  # stalled or cut short, in a row
+
+
+class WatchedRobot:
+    """Pauses while the robot cannot be seen. The step that led to a pause is not trusted."""
+
+    def __init__(
+        self,
+        task: NavigateTask,
+        course: Course,
+        rig: Rig,
+        report: Callable[[Paused | Resumed], None],
+    ) -> None:
+        self._course, self._rig, self._report = course, rig, report
+        self._start, self._actions = Pose(*task.course.start), task.robot.actions
+        marker = task.robot.marker
+        finder = MarkerFinder(marker.dictionary, marker.id)
+        self._locator = Locator(rig.camera, rig.calibration, finder, marker.height, rig.clock)
+        self._idle_moves = 0
+
+    def photograph_floor(self) -> Picture:
+        self._rig.operator.clear_floor()
+        return self._wait_for(self._locator.photograph)[0]
+
+    def reset(self) -> Pose:
+        for _ in range(MOST_PLACINGS):
+            self._rig.operator.place_robot(self._start)
+            pose = self._locate().pose
+            if not (ending := self._course.ending(pose, pose)):
+                return pose
+            where = "in the goal" if ending == "goal" else "outside the bounds"
+            trouble = f"the robot was put down at ({pose.x:.3f}, {pose.y:.3f}), which is {where}"
+            self._report(Paused(trouble))
+        raise InputError(f"{trouble}; move the start further from the edge")
+
+    def step(self, action: str) -> Arrival:
+        ending = self._rig.robot.move(Travel(*self._actions[action])).ending
+        self._idle_moves = 0 if ending == "done" else self._idle_moves + 1
+        if self._idle_moves >= MOST_IDLE_MOVES:
+            raise DeviceError(
+                f"the robot has not finished any of its last {MOST_IDLE_MOVES} moves ({ending}); "
+                "check that its wheels are free and its motors plugged in"
+            )
+        pose, trusted = self._locate()
+        return Arrival(pose, trusted and ending != "stopped")
+
+    def _locate(self) -> Arrival:
+        pose, at_once = self._wait_for(self._locator.locate)
+        return Arrival(Pose(*(round(value, 5) for value in pose)), at_once)
+
+    def _wait_for(self, look: Callable[[], Seen]) -> tuple[Seen, bool]:
+        """Return what was seen, and whether that took no pause."""
+        clock, reason = self._rig.clock, None
+        deadline = clock.now() + LONGEST_PAUSE
+        while clock.now() < deadline:
+            try:
+                seen = look()
+            except NotSeenError as trouble:
+                if reason != (reason := str(trouble)):
+                    self._report(Paused(reason))
+                self._rig.robot.tend()
+                clock.sleep(RETRY_PERIOD)
+            else:
+                if reason:
+                    self._report(Resumed())
+                return seen, reason is None
+        raise DeviceError(f"gave up after {LONGEST_PAUSE / 60:g} minutes: {reason}")

@@ -1,0 +1,114 @@
+"""Keeps the default agent's values up to date, on a second thread while the robot moves.
+
+A value is the chance of reaching the goal, discounted very lightly: steps are cheap, but a failed
+trial costs a person a walk. No choice depends on how fast the thread runs.
+"""
+
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import NamedTuple
+
+import numpy as np
+
+from surefoot.arrays import Floats, Mask
+from surefoot.geometry import Pose
+from surefoot.navigate.course import Course, distance_inside
+from surefoot.navigate.outcome_model import Cloud, OutcomeModel
+from surefoot.navigate.planning.grid import Grid, cell_size_for
+from surefoot.navigate.planning.stencils import Stencils, empty_stencil, stack, unbiased_stencil
+from surefoot.navigate.planning.sweeps import Board, ValueTable
+
+STEP_COST = 0.002  # so five more steps are worth one chance in a hundred of failing
+CURIOSITY = 0.7  # share of that cost waived on a pair never tried; risk is never waived
+HEADINGS = 36
+USUAL_CELLS, MOST_CELLS = 80 * 60, 200 * 150
+LIGHTEST_ENTRY = 1 / 256
+WARM_SWEEPS, COLD_SWEEPS = 4, 400  # at most, in one step
+DRAINING = 0.1  # share of states still falling that shows a warm start to be a bad one
+STALE_GROWTH, STALE_COUNT, STALE_GAIN = 1.3, 60, 0.04  # changes that call for new stencils
+
+
+class Plan(NamedTuple):
+    values: Floats
+    settled: bool
+
+
+def discounts(model: OutcomeModel) -> Floats:
+    """Return the discount by `[terrain, action]`: ground that might be quicker gets a try."""
+    return np.asarray(1 - STEP_COST * (1 - CURIOSITY / (1 + model.counts / 2)))
+
+
+def fitting_grid(course: Course, start: Pose | None = None, stride: float = np.inf) -> Grid:
+    """Return a grid fine enough for the robot's stride, the goal and the way's narrowest point."""
+    goal_radius = float(distance_inside(course.goal).max()) * course.resolution
+    cell = min(cell_size_for(course, USUAL_CELLS), stride / 2, goal_radius / 1.5)
+    finest = cell_size_for(course, MOST_CELLS)
+    while start and cell > finest:
+        # Four cells abreast all the way, or as much room as the start itself has.
+        room = min(2 * cell / course.resolution, course.clearance[course.cell_of(start)])
+        if course.joins_goal(start, course.clearance >= room):
+            break
+        cell *= 0.8
+    return Grid(course, max(cell, finest), HEADINGS)
+
+
+class RoutePlanner:
+    """Makes its first plan on construction, and from then on runs one step behind the model."""
+
+    def __init__(self, grid: Grid, model: OutcomeModel) -> None:
+        self.grid, self._model = grid, model
+        self._board = Board(grid.terrain, grid.goal, grid.free_runs())
+        self._counts, self._gains = model.counts.copy(), model.gains
+        self._stencils = [empty_stencil(HEADINGS)] * model.counts.size
+        self._worker = ThreadPoolExecutor(1, "planner")
+        self._job: Future[Plan] | None = None
+        clouds = self._take_clouds(np.ones(len(self._gains), bool))
+        self._plan = self._from_nothing(self._restack(clouds, discounts(model)))
+
+    def latest(self) -> Floats:
+        """Return the values begun at the last call, and begin others if there is work to do."""
+        if self._job:
+            self._plan, self._job = self._job.result(), None
+        limit = np.minimum(self._counts * STALE_GROWTH, self._counts + STALE_COUNT)
+        stale = (self._model.counts > limit).any(axis=0)
+        stale |= np.abs(self._model.gains / self._gains - 1) > STALE_GAIN
+        if stale.any() or not self._plan.settled:
+            clouds = self._take_clouds(stale)
+            self._job = self._worker.submit(self._improve, clouds, discounts(self._model))
+        return self._plan.values
+
+    def _take_clouds(self, actions: Mask) -> dict[int, Cloud]:
+        """Return predictions by stencil index. Terrains borrow, so an action changes on all."""
+        model = self._model
+        self._counts[:, actions] = model.counts[:, actions]
+        self._gains[actions] = model.gains[actions]
+        return {
+            index: cloud
+            for index, (terrain, action) in enumerate(np.ndindex(model.counts.shape))
+            if actions[action] and (cloud := model.predict(terrain, action))
+        }
+
+    def _restack(self, clouds: dict[int, Cloud], discount: Floats) -> Stencils:
+        for index, cloud in clouds.items():
+            self._stencils[index] = unbiased_stencil(
+                *cloud, self.grid.cell, HEADINGS, LIGHTEST_ENTRY
+            )
+        return stack(self._stencils, np.zeros((*discount.shape, HEADINGS)), discount.ravel())
+
+    def _improve(self, clouds: dict[int, Cloud], discount: Floats) -> Plan:
+        stencils = self._restack(clouds, discount)
+        table = ValueTable(self._board, stencils, self._plan.values, goal=1, out=0)
+        for _ in range(WARM_SWEEPS):
+            before = table.values.copy()
+            if table.sweep() < STEP_COST:
+                return Plan(table.values, settled=True)
+        # Turning on the spot keeps a value that is too high alive, losing one step cost a sweep.
+        falling = (table.values < before * (1 - STEP_COST)).sum()
+        if falling > DRAINING * (before > 0).sum():
+            return self._from_nothing(stencils)
+        return Plan(table.values, settled=False)
+
+    def _from_nothing(self, stencils: Stencils) -> Plan:
+        table = ValueTable(self._board, stencils, 0.0, goal=1, out=0)
+        while (change := table.sweep()) > 5 * STEP_COST and table.sweeps < COLD_SWEEPS:
+            pass
+        return Plan(table.values, settled=change < STEP_COST)

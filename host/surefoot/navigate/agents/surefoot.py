@@ -1,0 +1,76 @@
+"""The default agent: borrow outcomes across terrains, plan with care, and look before each step."""
+
+import math
+from collections import deque
+
+import numpy as np
+
+from surefoot.arrays import Floats
+from surefoot.geometry import Pose
+from surefoot.navigate.agents.agent import Agent, Step, ValueMap
+from surefoot.navigate.agents.first_tries import FirstTries
+from surefoot.navigate.agents.route_planner import RoutePlanner, discounts, fitting_grid
+from surefoot.navigate.course import Course
+from surefoot.navigate.lookahead import landings, survives, values_at
+from surefoot.navigate.outcome_model import OutcomeModel
+
+TRAIL = 200  # poses remembered in an episode
+IMPATIENCE = 0.002  # share of a place's value lost for each needless visit
+
+
+class Surefoot(Agent):
+    def __init__(self, course: Course, actions: int, rng: np.random.Generator) -> None:
+        super().__init__(course, actions, rng)
+        self._model = OutcomeModel(len(course.labels), actions, rng)
+        self._first_tries = FirstTries(course, self._model, rng)
+        self._planner: RoutePlanner | None = None
+        self._trail: deque[Pose] = deque(maxlen=TRAIL)
+        self._last_pose: Pose | None = None
+
+    def learn(self, step: Step) -> None:
+        self._model.observe(step.terrain, step.action, step.outcome)
+        self._trail.append(step.pose)
+        self._last_pose = step.next_pose
+        if step.ending:
+            self._trail.clear()
+
+    def choose(self, pose: Pose, terrain: int) -> int:
+        if self._last_pose and math.dist(pose[:2], self._last_pose[:2]) > self._model.stride:
+            self._trail.clear()  # carried back to the start
+        if (action := self._first_tries.choose(pose, terrain)) is not None:
+            return action
+        if self._planner is None:
+            grid = fitting_grid(self.course, pose, self._model.stride)
+            self._planner = RoutePlanner(grid, self._model)
+        grid, values = self._planner.grid, self._planner.latest()
+        worths = discounts(self._model)[terrain]
+        safety = np.zeros(self.actions)
+        for action in range(self.actions):
+            cloud = self._model.predict(terrain, action)
+            assert cloud is not None  # first tries are over
+            ends = landings(pose, cloud.outcomes)
+            clear = survives(self.course, pose, ends)
+            ends, weights = ends[clear], cloud.weights[clear]
+            worths[action] *= weights @ (values_at(grid, values, ends) * self._freshness(ends))
+            safety[action] = weights.sum()
+        # With no route in sight, stay safe and gather samples until one appears.
+        return self.best_of(worths if worths.max() > 0 else safety)
+
+    def value_map(self) -> ValueMap:
+        meaning = "chance of reaching the goal, less a little for each step"
+        grid = self._planner.grid if self._planner else fitting_grid(self.course)
+        return ValueMap.over(grid, RoutePlanner(grid, self._model).latest(), meaning)
+
+    def _freshness(self, ends: Floats) -> Floats | float:
+        """Mark down places where the robot has lingered.
+
+        The grid can promise that a little more turning will show a safer way on, when the exact
+        look-ahead never finds one. This breaks such a loop by its least bad exit.
+        """
+        half_turn = math.pi / max(self._model.swing, 0.1)  # steps that a place may fairly take
+        if len(self._trail) <= half_turn:
+            return 1.0
+        trail = np.array(self._trail)
+        gaps = (ends[:, :1] - trail[:, 0]) ** 2 + (ends[:, 1:2] - trail[:, 1]) ** 2
+        visits = (gaps < (self._model.stride / 3) ** 2).sum(axis=1)
+        return np.asarray(np.exp(-IMPATIENCE * np.maximum(visits - half_turn, 0) ** 1.3))

@@ -1,0 +1,31 @@
+"""The slow change in how far an action goes, as when the battery sags or is swapped."""
+
+import math
+
+WANDER = 0.004  # expected change of gain for each use of the action
+OUTLIER = 2.5  # standard deviations; one wheel sticking says little about the battery
+TREND_MEMORY = 0.8
+TREND_ALARM = 0.9  # mean surprise, in standard deviations, that chance rarely explains
+GAIN_RANGE = (0.1, 10.0)
+
+
+class Drift:
+    """A Kalman filter on one gain. Terrains share it, so ground not seen lately keeps up."""
+
+    def __init__(self) -> None:
+        self.gain = 1.0
+        self._variance = 0.0
+        self._trend = 0.0
+
+    def observe(self, gain: float, variance: float) -> None:
+        """Take one noisy measurement of the gain."""
+        variance *= self.gain**2
+        self._variance += (WANDER * self.gain) ** 2
+        spread = math.sqrt(self._variance + variance)
+        surprise = min(max((gain - self.gain) / spread, -OUTLIER), OUTLIER)
+        self._trend = TREND_MEMORY * self._trend + (1 - TREND_MEMORY) * surprise
+        if abs(self._trend) > TREND_ALARM:  # a run of errors one way: the robot has changed
+            self._variance = max(self._variance, variance / 2)
+        trust = self._variance / (self._variance + variance)
+        self.gain = min(max(self.gain + trust * surprise * spread, GAIN_RANGE[0]), GAIN_RANGE[1])
+        self._variance *= 1 - trust

@@ -1,0 +1,62 @@
+"""The episode loop, and the events that it reports."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple, Protocol
+
+from surefoot.geometry import Pose
+from surefoot.navigate.course import Course
+from surefoot.navigate.navigator import Navigator
+from surefoot.navigate.rewards import PAPER_REWARDS
+
+
+class Arrival(NamedTuple):
+    """`trusted` is false if something other than the action and the ground may have had a part."""
+
+    pose: Pose
+    trusted: bool
+
+
+class World(Protocol):
+    def reset(self) -> Pose:
+        """Have the robot put at the start, and return where it then is."""
+
+    def step(self, action: str) -> Arrival: ...
+
+
+class Started(NamedTuple):
+    episode: int
+    pose: Pose
+
+
+class Stepped(NamedTuple):
+    episode: int
+    pose: Pose
+    action: str
+    next_pose: Pose
+    learned: bool
+
+
+class Ended(NamedTuple):
+    episode: int
+    end: Literal["goal", "out", "limit"]
+    steps: int
+    reward: float
+
+
+def run_episode(
+    number: int, course: Course, navigator: Navigator[str], world: World, step_limit: int
+) -> Iterator[Started | Stepped | Ended]:
+    """Drive one episode. Running out of steps teaches nothing: only outcomes are learned."""
+    pose = world.reset()
+    yield Started(number, pose)
+    ending, steps, reward = None, 0, 0.0
+    while ending is None and steps < step_limit:
+        action = navigator.act(pose)
+        next_pose, trusted = world.step(action)
+        yield Stepped(number, pose, action, next_pose, trusted)
+        if trusted:
+            navigator.observe(pose, action, next_pose)
+        # The path between is only known if nobody can have carried the robot.
+        ending = course.ending(pose if trusted else next_pose, next_pose)
+        pose, steps, reward = next_pose, steps + 1, reward + PAPER_REWARDS.paid_for(ending)
+    yield Ended(number, ending or "limit", steps, round(reward, 6))

@@ -1,0 +1,89 @@
+"""One interface to every agent, for any robot or simulator."""
+
+import math
+from collections.abc import Hashable, Iterable
+from typing import Generic, TypeVar
+
+import numpy as np
+
+from surefoot.choices import AGENTS
+from surefoot.errors import InputError
+from surefoot.geometry import Pose, as_pose, outcome_between
+from surefoot.navigate.agents import make_agent
+from surefoot.navigate.agents.agent import Step, ValueMap
+from surefoot.navigate.course import Course
+
+Action = TypeVar("Action", bound=Hashable)
+
+FAR_OFF = 0.5  # of the course's diagonal: no slip explains this, but wrong units do
+
+
+class Navigator(Generic[Action]):
+    """Chooses actions, and learns from what they did. Action names mean nothing to it.
+
+    The same seed and the same calls give the same actions. It needs no word of when an episode
+    starts or is cut short. With `terrain=False` it takes all ground to be alike.
+    """
+
+    def __init__(
+        self,
+        course: Course,
+        actions: Iterable[Action],
+        agent: str = "surefoot",
+        seed: int = 0,
+        *,
+        terrain: bool = True,
+    ) -> None:
+        self.actions = tuple(actions)
+        if isinstance(actions, str) or not 0 < len(self.actions) == len(set(self.actions)):
+            raise InputError(f"actions must be one or more different names, not {actions!r}")
+        if agent not in AGENTS:
+            raise InputError(f"there is no agent {agent!r}; choose from {', '.join(AGENTS)}")
+        if not terrain:
+            course = Course(
+                np.zeros_like(course.terrain), course.allowed, course.goal, course.resolution
+            )
+        self._course = course
+        self._agent = make_agent(agent, course, len(self.actions), np.random.default_rng(seed))
+        self._started = False
+
+    def act(self, pose: Iterable[float]) -> Action:
+        """Return the action to take. A pose just off the course counts as the nearest on it."""
+        on_course = self._on_course(as_pose(pose))
+        if not self._started:
+            self._course.check_start(on_course)
+            self._started = True
+        return self.actions[self._agent.choose(on_course, self._terrain_index(on_course))]
+
+    def observe(self, pose: Iterable[float], action: Action, next_pose: Iterable[float]) -> None:
+        """Learn from one step, whoever chose it. `next_pose` may be anywhere."""
+        before, after = as_pose(pose), as_pose(next_pose, "next_pose")
+        if action not in self.actions:
+            raise InputError(f"there is no action {action!r}; the actions are {self.actions}")
+        on_course = self._on_course(before)
+        self._agent.learn(
+            Step(
+                on_course,
+                self._terrain_index(on_course),
+                self.actions.index(action),
+                outcome_between(before, after),
+                after,
+                self._course.ending(on_course, after),
+            )
+        )
+
+    def value_map(self) -> ValueMap:
+        """Return what the agent now expects from each place, facing the best way."""
+        return self._agent.value_map()
+
+    def _terrain_index(self, pose: Pose) -> int:
+        return self._course.labels.index(self._course.terrain_at(pose))
+
+    def _on_course(self, pose: Pose) -> Pose:
+        nearest = self._course.nearest_allowed(pose)
+        if (gap := math.dist(pose[:2], nearest[:2])) > FAR_OFF * self._course.diagonal:
+            raise InputError(
+                f"the pose ({pose.x:g}, {pose.y:g}) is {gap:.3g} m outside the bounds; "
+                "positions are in metres, from the corner of the course array"
+            )
+        return nearest

@@ -1,0 +1,1 @@
+"""Value iteration by stencil sweeps, with no transition matrix."""

@@ -1,0 +1,77 @@
+"""A coarse lattice of states laid over the allowed part of a course."""
+
+import math
+
+import cv2
+import numpy as np
+
+from surefoot.arrays import Floats, Ints
+from surefoot.compiled import compiled
+from surefoot.geometry import Pose
+from surefoot.navigate.course import Course
+from surefoot.navigate.planning.sweeps import ENDED
+from surefoot.navigate.rays import free_run
+
+DIRECTIONS = 72
+
+
+def cell_size_for(course: Course, cells: int) -> float:
+    """Return the side, in metres, of about `cells` square cells that cover the allowed ground."""
+    _, _, width, height = cv2.boundingRect(course.allowed.view(np.uint8))
+    return math.sqrt(width * height / cells) * course.resolution
+
+
+class Grid:
+    """Square cells of `cell` metres, each taking after the course cell under its centre."""
+
+    def __init__(self, course: Course, cell: float, headings: int) -> None:
+        self.course, self.cell, self.headings = course, cell, headings
+        left, bottom, width, height = cv2.boundingRect(course.allowed.view(np.uint8))
+        self.origin = (left * course.resolution, bottom * course.resolution)
+        scale = cell / course.resolution
+        rows, cols = (max(1, round(extent / scale)) for extent in (height, width))
+        # Centres in course cells, kept on the course however thin it is.
+        self._xs = left + np.minimum((np.arange(cols) + 0.5) * scale, width - 0.5)
+        self._ys = bottom + np.minimum((np.arange(rows) + 0.5) * scale, height - 0.5)
+        under = np.ix_(self._ys.astype(int), self._xs.astype(int))
+
+        self.allowed, self.goal = course.allowed[under], course.goal[under]
+        if not self.goal.any():  # smaller than a cell
+            row, col = np.argwhere(course.goal)[course.goal.sum() // 2] * course.resolution
+            self.goal[self.state_of(Pose(col, row, 0))[1:]] = True
+        live = self.allowed & ~self.goal
+        self.terrain: Ints = np.where(
+            live, np.searchsorted(course.labels, course.terrain[under]), ENDED
+        )
+
+    @property
+    def extent(self) -> tuple[float, float, float, float]:
+        """Least and greatest x, then least and greatest y."""
+        (x, y), (rows, cols) = self.origin, self.terrain.shape
+        return x, x + cols * self.cell, y, y + rows * self.cell
+
+    def state_of(self, pose: Pose) -> tuple[int, int, int]:
+        """Return the nearest (heading, row, col)."""
+        (x, y), (rows, cols) = self.origin, self.terrain.shape
+        return (
+            round(pose.heading / math.tau * self.headings) % self.headings,
+            min(max(int((pose.y - y) / self.cell), 0), rows - 1),
+            min(max(int((pose.x - x) / self.cell), 0), cols - 1),
+        )
+
+    def free_runs(self) -> Floats:
+        """Return grid cells from each centre to forbidden ground, by `[direction, row, col]`."""
+        runs = _free_runs(self.course.clearance, self._xs, self._ys)
+        return runs * (self.course.resolution / self.cell)
+
+
+@compiled
+def _free_runs(clearance: Floats, xs: Floats, ys: Floats) -> Floats:
+    runs = np.empty((DIRECTIONS, len(ys), len(xs)), np.float32)
+    for direction in range(DIRECTIONS):
+        angle = math.tau * direction / DIRECTIONS
+        dx, dy = math.cos(angle), math.sin(angle)
+        for row, y in enumerate(ys):
+            for col, x in enumerate(xs):
+                runs[direction, row, col] = free_run(clearance, x, y, dx, dy, np.inf)
+    return runs

@@ -1,0 +1,46 @@
+"""Straight lines against a course's exact mask. Lengths are in course cells."""
+
+import math
+
+import numpy as np
+
+from surefoot.arrays import Floats
+from surefoot.compiled import compiled
+
+# Clearance is measured between cell centres, so a point may be a diagonal nearer than it says.
+CELL_DIAGONAL = 1.42
+NUDGE = 1e-6
+
+
+@compiled
+def free_run(clearance: Floats, x: float, y: float, dx: float, dy: float, limit: float) -> float:
+    """Return how far the unit direction (dx, dy) stays on allowed ground, or inf if past `limit`.
+
+    Leaps by the clearance in the open, and visits every cell near an edge.
+    """
+    rows, cols = clearance.shape
+    run = 0.0
+    while run <= limit:
+        here_x, here_y = x + run * dx, y + run * dy
+        if not (0 <= here_x < cols and 0 <= here_y < rows):
+            return run
+        col, row = int(here_x), int(here_y)
+        room = clearance[row, col]
+        if room == 0:
+            return run
+        to_col = (col + (dx > 0) - here_x) / dx if dx != 0 else np.inf
+        to_row = (row + (dy > 0) - here_y) / dy if dy != 0 else np.inf
+        run += max(room - CELL_DIAGONAL, min(to_col, to_row) + NUDGE)
+    return np.inf
+
+
+@compiled
+def is_clear(clearance: Floats, x: float, y: float, to_x: float, to_y: float) -> bool:
+    """Return whether the whole segment lies on allowed ground."""
+    rows, cols = clearance.shape
+    if not (0 <= to_x < cols and 0 <= to_y < rows) or clearance[int(to_y), int(to_x)] == 0:
+        return False
+    length = math.sqrt((to_x - x) ** 2 + (to_y - y) ** 2)
+    if length == 0:
+        return True
+    return free_run(clearance, x, y, (to_x - x) / length, (to_y - y) / length, length) > length

@@ -1,0 +1,195 @@
+"""Moves that an NXT ends by itself, whatever happens to the host."""
+
+import math
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Literal, TypeVar
+
+from surefoot.clock import Clock
+from surefoot.errors import DeviceError, InputError
+from surefoot.robots.nxt.commands import LINK_FAULTS, Commands
+from surefoot.robots.nxt.serial_socket import Port, SerialSocket
+from surefoot.robots.robot import Motion, Robot, Travel
+
+Result = TypeVar("Result")
+
+MAX_POWER = 50  # above this, a tired battery cannot hold the speed
+MIN_POWER = 10  # below this, a motor takes too long to break away
+MAX_TRAVEL = 2.0  # metres; also the furthest that a robot goes after its host has died
+DEGREES_PER_POWER_SECOND = 10
+CARE_PERIOD = 60.0  # seconds between keep-alives and battery checks
+STALL_SECONDS = 1.0  # a stalled motor goes to full drive, and never gives up by itself
+REST_SECONDS = 3.0
+POLL_PAUSE = 0.01  # so that two readings differ whenever a wheel turns, however fast the link
+MOST_LOST_MOVES = 3  # in a row
+
+
+class NxtRobot(Robot):
+    """Two driven wheels on the lettered ports `motors`, left first."""
+
+    def __init__(
+        self,
+        open_port: Callable[[], Port],
+        clock: Clock,
+        *,
+        motors: tuple[str, str] = ("B", "C"),
+        wheel_diameter: float = 0.056,
+        power: int = 30,
+        min_volts: float = 6.5,
+    ) -> None:
+        if not MIN_POWER <= power <= MAX_POWER:
+            raise InputError(f"power must be from {MIN_POWER} to {MAX_POWER}, not {power}")
+        self._open_port, self._clock = open_port, clock
+        self._ports = ["ABC".index(letter) for letter in motors]
+        self._metres_per_degree = math.pi * wheel_diameter / 360
+        self._power, self._min_volts = power, min_volts
+        self._link: Commands | None = None
+        self._cared_at = -math.inf
+        self._stopped = threading.Event()
+        self._lost_moves = 0
+
+    def connect(self) -> None:
+        self._link = Commands(SerialSocket(self._open_port()))
+        self._recover()  # an open port proves nothing, and an earlier host may have left it running
+        self._cared_at = -math.inf
+        self.tend()
+
+    def move(self, travel: Travel) -> Motion:
+        if not all(abs(metres) <= MAX_TRAVEL for metres in travel):
+            raise InputError(f"a wheel may travel at most {MAX_TRAVEL:g} m in a move, not {travel}")
+        self._stopped.clear()
+        self.tend()
+        before = self._insist(self._prepare)
+        ending: Literal["done", "stalled", "stopped"]
+        try:
+            ending = self._drive([round(metres / self._metres_per_degree) for metres in travel])
+            for port in self._ports if ending != "stopped" else []:
+                self._commands.hold(port)
+            after = self._counts_at_rest()
+            self._commands.release_all()
+            self._lost_moves = 0
+        except LINK_FAULTS as fault:
+            # The brick may or may not have obeyed, so the move is given up and never sent again.
+            self._recover()
+            self._lost_moves += 1
+            if self._lost_moves >= MOST_LOST_MOVES:
+                raise DeviceError(
+                    f"the NXT's link keeps failing ({fault}); move the brick nearer the computer"
+                ) from fault
+            ending, after = "stopped", self._insist(self._counts_at_rest)
+        except BaseException:
+            with suppress(DeviceError):
+                self._recover()
+            raise
+        rolled = ((b - a) * self._metres_per_degree for a, b in zip(before, after, strict=True))
+        return Motion(Travel(*rolled), ending)
+
+    def stop(self) -> None:
+        """Safe from any thread; a move under way ends as `stopped`."""
+        self._stopped.set()
+        if link := self._link:
+            with suppress(*LINK_FAULTS):
+                link.release_all(confirm=False)
+
+    def tend(self) -> None:
+        if self._clock.now() < self._cared_at + CARE_PERIOD:
+            return
+        self._insist(self._commands.brick.keep_alive)  # motor commands do not keep it awake
+        volts = self._insist(self._commands.brick.get_battery_level) / 1000
+        if volts < self._min_volts:
+            raise DeviceError(
+                f"the NXT's battery is at {volts:.2f} V, under {self._min_volts:g} V; "
+                "charge or replace it"
+            )
+        self._cared_at = self._clock.now()
+
+    def close(self) -> None:
+        self.stop()
+        link, self._link = self._link, None
+        if link:
+            with suppress(*LINK_FAULTS):
+                link.release_all()  # waiting for the reply lets the radio finish before hanging up
+            with suppress(*LINK_FAULTS):
+                link.brick.close()
+
+    @property
+    def _commands(self) -> Commands:
+        if self._link is None:
+            raise DeviceError("the NXT is not connected; use the robot in a `with` block")
+        return self._link
+
+    def _prepare(self) -> list[int]:
+        self._commands.release_all()
+        counts = self._counts_at_rest()
+        for port in self._ports:
+            self._commands.clear_goal(port)
+        return counts
+
+    def _drive(self, degrees: list[int]) -> Literal["done", "stalled", "stopped"]:
+        wheels = dict(zip(self._ports, degrees, strict=True))
+        furthest = max(map(abs, degrees))
+        for port in sorted(wheels, key=lambda port: wheels[port] != 0):  # a pivot is held first
+            if self._stopped.is_set():
+                break
+            if wheels[port] == 0:
+                self._commands.hold(port)
+            else:  # both wheels take the same time
+                power = max(round(self._power * abs(wheels[port]) / furthest), MIN_POWER)
+                self._commands.start(port, power if wheels[port] > 0 else -power, abs(wheels[port]))
+
+        now = self._clock.now()
+        deadline = now + 2 + 3 * furthest / (self._power * DEGREES_PER_POWER_SECOND)
+        progress = {port: (math.inf, now) for port in wheels if wheels[port]}
+        while progress and not self._stopped.is_set():
+            port = next(iter(progress))
+            count, since = progress.pop(port)
+            state, now = self._commands.state(port), self._clock.now()
+            if state.running:
+                moved = abs(state.degrees - count) > 2
+                progress[port] = (state.degrees, now) if moved else (count, since)
+                if now > deadline or (not moved and now > since + STALL_SECONDS):
+                    return "stalled"
+                self._clock.sleep(POLL_PAUSE)
+        if self._stopped.is_set():
+            self._commands.release_all()  # the stop may have overtaken a start
+            return "stopped"
+        return "done"
+
+    def _counts_at_rest(self) -> list[int]:
+        deadline = self._clock.now() + REST_SECONDS
+        counts = [self._commands.state(port).degrees for port in self._ports]
+        while self._clock.now() < deadline:
+            self._clock.sleep(POLL_PAUSE)
+            earlier, counts = counts, [self._commands.state(port).degrees for port in self._ports]
+            if all(abs(a - b) <= 1 for a, b in zip(earlier, counts, strict=True)):
+                return counts
+        raise DeviceError("the NXT's wheels will not come to rest; put it on level ground")
+
+    def _insist(self, harmless: Callable[[], Result]) -> Result:
+        """Do something that is safe to repeat, with one more try after a fault on the link."""
+        with suppress(*LINK_FAULTS):
+            return harmless()
+        self._recover()
+        try:
+            return harmless()
+        except LINK_FAULTS as fault:
+            raise _silent(fault) from fault
+
+    def _recover(self) -> None:
+        """Release the motors, and bring requests and replies back into step."""
+        for tries_left in (1, 0):
+            try:
+                self._commands.release_all(confirm=False)
+                self._commands.socket.drain()
+                return self._commands.release_all()
+            except LINK_FAULTS as fault:
+                if not tries_left:
+                    raise _silent(fault) from fault
+
+
+def _silent(fault: Exception) -> DeviceError:
+    return DeviceError(
+        f"the NXT brick is silent or does not answer properly ({fault}). "
+        "Check that it is switched on, charged and in range"
+    )

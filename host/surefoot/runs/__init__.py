@@ -1,0 +1,1 @@
+"""Run folders: the record, and all that is made from it."""

@@ -1,0 +1,51 @@
+"""The lines of a run's record."""
+
+import json
+from typing import Any, NamedTuple
+
+from pydantic import TypeAdapter
+
+from surefoot.navigate.episodes import Ended, Started, Stepped
+
+
+class Paused(NamedTuple):
+    reason: str
+
+
+class Resumed(NamedTuple):
+    pass
+
+
+class Stopped(NamedTuple):
+    """The run ended before its last episode."""
+
+    reason: str
+
+
+Event = Started | Stepped | Ended | Paused | Resumed | Stopped
+
+KINDS: dict[type, str] = {
+    Started: "start",
+    Stepped: "step",
+    Ended: "end",
+    Paused: "pause",
+    Resumed: "resume",
+    Stopped: "stop",
+}
+_READERS: dict[str, TypeAdapter[Any]] = {name: TypeAdapter(kind) for kind, name in KINDS.items()}
+
+
+def to_line(event: Event, time: float) -> bytes:
+    fields = {"event": KINDS[type(event)], "time": round(time, 3), **event._asdict()}
+    return json.dumps(fields, allow_nan=False).encode() + b"\n"
+
+
+def from_line(line: bytes) -> Event:
+    """Raise `ValueError` unless the line is an event."""
+    try:
+        fields = json.loads(line)
+        del fields["time"]
+        event: Event = _READERS[fields.pop("event")].validate_python(fields)
+    except (KeyError, TypeError, RecursionError) as error:
+        raise ValueError("not an event") from error
+    return event

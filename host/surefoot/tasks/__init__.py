@@ -1,0 +1,1 @@
+"""Task files: TOML, validated. Nothing heavy is imported, so mistakes are reported at once."""

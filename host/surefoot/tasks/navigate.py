@@ -1,0 +1,67 @@
+"""The task file of `surefoot navigate`."""
+
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from surefoot.choices import AgentName
+from surefoot.tasks.camera import CameraSection
+from surefoot.tasks.robot import NxtSection
+from surefoot.tasks.section import LOWER_CASE, Angle, Coordinate, Section, TaskPath, metres
+from surefoot.tasks.shapes import Area, extent_of
+from surefoot.tasks.simulation import SimulationSection
+
+MAX_COURSE_CELLS = 25_000_000
+
+
+class CourseSection(Section):
+    """Where the robot's centre may be."""
+
+    bounds: Area
+    forbidden: Area = Field([])
+    goal: Area
+    start: tuple[Coordinate, Coordinate, Angle]
+    resolution: Annotated[float, Field(ge=0.0005), metres(0.2)] = 0.003
+
+    @model_validator(mode="after")
+    def _check_areas(self) -> Self:
+        for name in ("bounds", "goal"):
+            if not getattr(self, name):
+                raise ValueError(f"{name} is empty; give a box, circle or polygon")
+        least_x, least_y, most_x, most_y = extent_of(self.bounds)
+        if min(least_x, least_y) < 0:
+            raise ValueError("bounds go below zero; measure from the floor's lower left corner")
+        if most_x * most_y / self.resolution**2 > MAX_COURSE_CELLS:
+            raise ValueError(
+                f"{most_x:g} m by {most_y:g} m is over {MAX_COURSE_CELLS:,} cells; "
+                "use a coarser resolution"
+            )
+        return self
+
+
+class TerrainSection(Section):
+    labels: TaskPath | None = None
+    smallest_region: float = Field(0.036, ge=0)  # square metres: 4,000 pixels of 3 mm
+    rare_share: float = Field(0.1, ge=0, le=0.5)
+
+
+class LearningSection(Section):
+    agent: Annotated[AgentName, LOWER_CASE] = "surefoot"
+    terrain: bool = True
+    episodes: int = Field(20, ge=1, le=100_000)
+    step_limit: int = Field(200, ge=1, le=100_000)
+
+
+class NavigateTask(Section):
+    course: CourseSection
+    terrain: TerrainSection = Field(default_factory=TerrainSection)
+    learning: LearningSection = Field(default_factory=LearningSection)
+    robot: NxtSection = Field(default_factory=NxtSection)
+    camera: CameraSection | None = None
+    simulation: SimulationSection = Field(default_factory=SimulationSection)
+
+    @model_validator(mode="after")
+    def _check_rig(self) -> Self:
+        if not self.robot.simulated and self.camera is None:
+            raise ValueError("a real robot needs a [camera] section")
+        return self

@@ -1,0 +1,46 @@
+"""The [robot] section."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from surefoot.tasks.section import LOWER_CASE, UPPER_CASE, Section, metres
+
+Wheel = Annotated[float, metres(2)]
+ActionName = Annotated[str, Field(min_length=1, max_length=40)]
+Actions = Annotated[dict[ActionName, tuple[Wheel, Wheel]], Field(min_length=1, max_length=64)]
+Motor = Annotated[Literal["A", "B", "C"], UPPER_CASE]
+
+
+class MarkerSection(Section):
+    """The ArUco marker on the robot: level, over the turning centre, top edge forward."""
+
+    dictionary: Annotated[str, UPPER_CASE] = Field(
+        "4X4_50", pattern=r"^(4X4|5X5|6X6|7X7)_(50|100|250|1000)$"
+    )
+    id: int = Field(0, ge=0)
+    size: Annotated[float, Field(ge=0.01), metres(1)] = 0.09
+    height: Annotated[float, Field(ge=0), metres(1)] = 0.1
+
+
+class NxtSection(Section):
+    """A real brick if it has a `port`, and otherwise a simulated one."""
+
+    kind: Annotated[Literal["nxt"], LOWER_CASE] = "nxt"
+    port: str | None = Field(None, min_length=1)
+    motors: tuple[Motor, Motor] = ("B", "C")
+    wheel_diameter: Annotated[float, Field(ge=0.01), metres(0.5)] = 0.056
+    power: int = Field(30, ge=10, le=50)
+    min_volts: float = Field(6.5, ge=0, le=10)
+    marker: MarkerSection = Field(default_factory=MarkerSection)
+    actions: Actions = Field({"left": (0.0, 0.045), "forward": (0.08, 0.08), "right": (0.045, 0.0)})
+
+    @model_validator(mode="after")
+    def _check_motors(self) -> Self:
+        if self.motors[0] == self.motors[1]:
+            raise ValueError("motors must name two different ports, the left wheel's first")
+        return self
+
+    @property
+    def simulated(self) -> bool:
+        return self.port is None

@@ -1,0 +1,68 @@
+"""What all sections of a task file have in common."""
+
+import difflib
+import math
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    ValidationInfo,
+    model_validator,
+)
+
+
+class Section(BaseModel):
+    """Keys may be in any letter case, and an unknown one is an error that names it."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _check_keys(cls, table: Any) -> Any:
+        if not isinstance(table, dict):
+            return table
+        lowered: dict[str, Any] = {}
+        for key, value in table.items():
+            if key.lower() not in cls.model_fields:
+                close = difflib.get_close_matches(key.lower(), cls.model_fields, n=1)
+                known = (
+                    f"did you mean {close[0]!r}?" if close else f"use {', '.join(cls.model_fields)}"
+                )
+                raise ValueError(f"unknown key {key!r}; {known}")
+            if key.lower() in lowered:
+                raise ValueError(f"the key {key!r} is given twice")
+            lowered[key.lower()] = value
+        return lowered
+
+
+def at_most(limit: float, unit: str, mistaken_for: str) -> AfterValidator:
+    """Return a check on a quantity's size that also names the likely slip of units."""
+
+    def check(value: float) -> float:
+        if abs(value) > limit:
+            raise ValueError(f"{value:g} is beyond {limit:.3g}; give {unit}, not {mistaken_for}")
+        return value
+
+    return AfterValidator(check)
+
+
+def metres(limit: float) -> AfterValidator:
+    return at_most(limit, "metres", "millimetres")
+
+
+def _beside_task(path: Path, info: ValidationInfo) -> Path:
+    folder: Path = (info.context or {}).get("folder", Path())
+    return folder / path.expanduser()
+
+
+LOWER_CASE = BeforeValidator(lambda text: text.lower() if isinstance(text, str) else text)
+UPPER_CASE = BeforeValidator(lambda text: text.upper() if isinstance(text, str) else text)
+
+Coordinate = Annotated[float, metres(100)]
+Point = tuple[Coordinate, Coordinate]
+Angle = Annotated[float, at_most(math.tau + 0.01, "radians", "degrees")]
+TaskPath = Annotated[Path, AfterValidator(_beside_task)]

@@ -1,0 +1,145 @@
+"""From pixels to metres: a lens model, a floor homography and the camera's place."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from surefoot.arrays import Floats, Picture
+from surefoot.errors import InputError
+
+LEAST_BOARD_VIEWS = 3
+MOST_FLOOR_ERROR = 0.02  # of the floor points' span
+
+
+@dataclass(frozen=True)
+class Lens:
+    matrix: Floats
+    distortion: Floats  # OpenCV's k1, k2, p1, p2, k3
+
+    def undistort(self, pixels: Floats) -> Floats:
+        """Return the (n, 2) directions that pixels look in, as x/z and y/z."""
+        points = np.asarray(pixels, np.float64).reshape(-1, 1, 2)
+        return np.asarray(cv2.undistortPoints(points, self.matrix, self.distortion), float)[:, 0]
+
+    def distort(self, rays: Floats) -> Floats:
+        points = np.column_stack([rays, np.ones(len(rays))])
+        pixels, _ = cv2.projectPoints(
+            points, np.zeros(3), np.zeros(3), self.matrix, self.distortion
+        )
+        return np.asarray(pixels, float).reshape(-1, 2)
+
+
+@dataclass(frozen=True)
+class Calibration:
+    size: tuple[int, int]  # the pictures' width and height
+    lens: Lens
+    floor_from_ray: Floats  # homography
+    camera: Floats  # x, y and height
+    error: float  # root mean square metres at the floor points
+
+    def locate(self, pixels: Floats, height: float = 0.0) -> Floats:
+        """Return the (x, y) of things seen at these pixels that are `height` above the floor."""
+        behind = _transform(self.lens.undistort(pixels), self.floor_from_ray)
+        return np.asarray(behind + (self.camera[:2] - behind) * height / self.camera[2])
+
+    def pixels_of(self, places: Floats) -> Floats:
+        """Return where (n, 2) places on the floor appear."""
+        return self.lens.distort(_transform(places, np.linalg.inv(self.floor_from_ray)))
+
+    def floor_view(
+        self, picture: Picture, shape: tuple[int, ...], resolution: float, *, smooth: bool = True
+    ) -> Picture:
+        """Resample a camera picture onto a course array. It may have been scaled."""
+        # The mapping is smooth, so it is worked out on a coarse lattice and interpolated.
+        coarse = np.minimum(shape, 160)
+        ys, xs = (
+            (np.arange(-1, count + 1) + 0.5) * cells / count * resolution
+            for cells, count in zip(shape, coarse, strict=True)
+        )
+        pixels = self.pixels_of(np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2))
+        pixels = (pixels + 0.5) * picture.shape[1::-1] / self.size - 0.5
+        row_step, col_step = coarse / shape
+        to_coarse = np.array([[col_step, 0, (col_step + 1) / 2], [0, row_step, (row_step + 1) / 2]])
+        sources = cv2.warpAffine(
+            pixels.reshape(len(ys), len(xs), 2).astype(np.float32),
+            to_coarse,
+            shape[::-1],
+            flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+        )
+        sampling = cv2.INTER_LINEAR if smooth else cv2.INTER_NEAREST
+        view = cv2.remap(picture, sources, None, sampling, borderMode=cv2.BORDER_REPLICATE)
+        return np.asarray(view, np.uint8)
+
+
+def calibrate_lens(pictures: Iterable[Picture], corners: tuple[int, int]) -> Lens:
+    """Fit a lens to pictures of a chessboard with so many inner corners, held at varied slants."""
+    views = []
+    for picture in pictures:
+        grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
+        found, points = cv2.findChessboardCorners(grey, corners, flags=cv2.CALIB_CB_FAST_CHECK + 1)
+        if found:
+            grid = points.reshape(corners[1], corners[0], 2)
+            square = min(np.linalg.norm(np.diff(grid, axis=axis), axis=2).min() for axis in (0, 1))
+            reach = max(int(square / 3), 2)
+            until = (cv2.TERM_CRITERIA_EPS + cv2.TERM_CRITERIA_COUNT, 30, 0.001)
+            views.append(cv2.cornerSubPix(grey, points, (reach, reach), (-1, -1), until))
+    if len(views) < LEAST_BOARD_VIEWS:
+        raise InputError(
+            f"the chessboard was found in {len(views)} pictures, and {LEAST_BOARD_VIEWS} are "
+            "needed; show all of it, flat and well lit"
+        )
+    board = np.mgrid[0:1, : corners[1], : corners[0]][::-1].reshape(3, -1).T.astype(np.float32)
+    _, matrix, distortion, *_ = cv2.calibrateCamera(
+        [board] * len(views), views, grey.shape[::-1], None, None, flags=cv2.CALIB_FIX_K3
+    )
+    return Lens(np.asarray(matrix), np.ravel(distortion))
+
+
+def calibrate_floor(
+    size: tuple[int, int], lens: Lens, places: Floats, pixels: Floats
+) -> Calibration:
+    """Fit the floor to four or more measured (x, y) places and the pixels that show them."""
+    rays = lens.undistort(pixels)
+    homography, _ = cv2.findHomography(rays, places)
+    if homography is None or min(map(_breadth, (places, rays))) < 0.02:
+        raise InputError("the floor points lie in a line; choose ones that spread over the floor")
+    error = float(np.sqrt(((_transform(rays, homography) - places) ** 2).sum(axis=1).mean()))
+    depths = np.column_stack([rays, np.ones(len(rays))]) @ homography[2]
+    if error > MOST_FLOOR_ERROR * np.ptp(places, axis=0).max() or np.ptp(np.sign(depths)):
+        raise InputError("the floor points do not fit one flat floor; check each pixel and place")
+    points = np.pad(places, ((0, 0), (0, 1)))
+    _, turn, shift = cv2.solvePnP(points, rays, np.eye(3), np.zeros(4), flags=cv2.SOLVEPNP_SQPNP)
+    camera = -cv2.Rodrigues(turn)[0].T @ shift.ravel()
+    if camera[2] <= 0:
+        raise InputError(
+            "the floor points are mirrored: seen from above, y must run to the left of x. "
+            "Swap x and y, or measure from another corner"
+        )
+    return Calibration(size, lens, np.asarray(homography), camera, error)
+
+
+def calibrate_from_height(
+    size: tuple[int, int], height: float, places: Floats, pixels: Floats
+) -> Calibration:
+    """Calibrate a lens that does not distort, from the camera's height and the floor points."""
+    focal, (x, y) = float(max(size)), (np.array(size) - 1) / 2
+    for _ in range(
+        8
+    ):  # from overhead, the height found is nearly in proportion to the focal length
+        lens = Lens(np.array([[focal, 0, x], [0, focal, y], [0, 0, 1]]), np.zeros(5))
+        calibration = calibrate_floor(size, lens, places, pixels)
+        focal *= height / calibration.camera[2]
+    return calibration
+
+
+def _transform(points: Floats, homography: cv2.typing.MatLike) -> Floats:
+    moved = cv2.perspectiveTransform(np.asarray(points, np.float64)[None], homography)
+    return np.asarray(moved)[0]
+
+
+def _breadth(points: Floats) -> float:
+    """Return the points' spread across their main axis, as a share of that along it."""
+    along, across = np.linalg.svd(points - points.mean(axis=0), compute_uv=False)
+    return float(across / along) if along else 0.0

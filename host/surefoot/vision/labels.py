@@ -1,0 +1,46 @@
+"""Terrain labels as people paint them and look at them."""
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from surefoot.arrays import Ints, Picture
+from surefoot.errors import InputError
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+PALETTE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#000000")
+MOST_TERRAINS = 64
+LEAST_SOLID_SHARE = 0.001  # of the picture
+LEAST_PAINTED_SHARE = 0.6
+
+
+def labels_from_paint(painted: Picture) -> NDArray[np.uint8]:
+    """Give each flat colour an index, largest first. Soft edges go to the nearest solid paint."""
+    colours = (painted.astype(np.int32) << (0, 8, 16)).sum(axis=2).astype(np.float32)
+    around = np.ones((3, 3), np.uint8)
+    solid = cv2.erode(colours, around) == cv2.dilate(colours, around)
+    found, areas = np.unique(colours[solid], return_counts=True)
+    order = np.argsort(-areas, kind="stable")
+    found = found[order][areas[order] >= LEAST_SOLID_SHARE * colours.size]
+    if len(found) > MOST_TERRAINS or np.isin(colours, found).mean() < LEAST_PAINTED_SHARE:
+        raise InputError(
+            "the label picture is not painted in flat colours; paint each terrain in one solid "
+            f"colour (at most {MOST_TERRAINS}), and save it as PNG"
+        )
+    labels = np.full(colours.shape, MOST_TERRAINS, np.uint8)
+    for index, colour in enumerate(found):
+        labels[colours == colour] = index
+    unknown = labels == MOST_TERRAINS
+    _, nearest = cv2.distanceTransformWithLabels(
+        unknown.view(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
+    )
+    return np.asarray(labels[~unknown][nearest - 1])
+
+
+def overlay(picture: Picture, labels: Ints) -> Picture:
+    """Tint each terrain, and outline the borders."""
+    palette = np.array([list(bytes.fromhex(colour[1:]))[::-1] for colour in PALETTE], np.uint8)
+    tinted = cv2.addWeighted(picture, 0.6, palette[labels % len(palette)], 0.4, 0)
+    pen = np.ones((max(labels.shape) // 400 + 2,) * 2, np.uint8)
+    tinted[cv2.morphologyEx(labels.astype(np.uint8), cv2.MORPH_GRADIENT, pen) > 0] = 255
+    return np.asarray(tinted, np.uint8)

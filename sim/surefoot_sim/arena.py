@@ -1,0 +1,38 @@
+"""A floor made of several grounds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+@dataclass(frozen=True)
+class Ground:
+    """How a surface treats a wheel. `friction` serves robots that are simulated by contact."""
+
+    slip: float = 0.0  # mean share of the wheel's travel that is lost
+    scatter: float = 0.0  # standard deviation of that share, and of sideways slip
+    veer: float = 0.0  # radians to the left for each metre, as from a carpet's pile
+    sticking: float = 0.0  # times in a metre that a wheel snags and spins
+    friction: float = 0.9
+
+
+@dataclass(frozen=True)
+class Arena:
+    """`layout[row, col]` indexes `grounds` and `picture` shows the same cells, in BGR.
+
+    Rows run along y and columns along x, from `origin`. The edge cells go on for ever.
+    """
+
+    grounds: Sequence[Ground]
+    layout: NDArray[np.uint8]
+    picture: NDArray[np.uint8]
+    origin: tuple[float, float]
+    resolution: float
+
+    def ground_at(self, x: float, y: float) -> Ground:
+        rows, cols = self.layout.shape
+        row = min(max(int((y - self.origin[1]) / self.resolution), 0), rows - 1)
+        col = min(max(int((x - self.origin[0]) / self.resolution), 0), cols - 1)
+        return self.grounds[self.layout.item(row, col)]

@@ -1,0 +1,117 @@
+"""A webcam over the arena: perspective, lens distortion, uneven light, blur and sensor noise."""
+
+import math
+from collections.abc import Callable, Sequence
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial.transform import Rotation
+
+from surefoot_sim.arena import Arena
+from surefoot_sim.cards import Card
+from surefoot_sim.clock import Clock
+
+Field = NDArray[np.float32]
+
+FRAME_PERIOD = 1 / 30
+GAMMA = 2.2
+BLUR = 0.6  # pixels
+NOISE = 2.5  # grey levels
+SUBSAMPLES = 3  # along each side of a pixel that shows a card
+
+
+class OverheadCamera:
+    """Hangs roughly over the middle of the arena, just high enough to see all of it.
+
+    Its mounting, lens and lighting are drawn from `rng`. `scene` lists what is there, lowest first.
+    """
+
+    def __init__(
+        self,
+        arena: Arena,
+        size: tuple[int, int],
+        scene: Callable[[], Sequence[Card]],
+        clock: Clock,
+        rng: np.random.Generator,
+    ) -> None:
+        self._scene, self._clock, self._rng = scene, clock, rng
+        width, height = self.size = size
+        focal = max(size) * rng.uniform(0.9, 1.05)
+        centre = np.array(size) * rng.uniform(0.49, 0.51, 2)
+        self._matrix = np.array([[focal, 0, centre[0]], [0, focal, centre[1]], [0, 0, 1]])
+        self._distortion = np.array([rng.uniform(-0.18, -0.08), rng.uniform(0, 0.05), 0, 0])
+
+        span = np.array(arena.layout.shape[::-1]) * arena.resolution
+        # World from camera: looking down, with +y at the top of the picture, and a little askew.
+        askew = Rotation.from_rotvec(rng.uniform(-1, 1, 3) * (0.07, 0.07, 0.02)).as_matrix()
+        self._rotation = askew @ np.diag([1.0, -1.0, -1.0])
+        target = np.array([*(arena.origin + span / 2), 0])
+        self.position = target - self._rotation[:, 2] * focal * (span / size).max()
+
+        pixels = np.mgrid[:height, :width][::-1].reshape(2, -1, 1).transpose(1, 2, 0)
+        rays = cv2.undistortPoints(pixels.astype(np.float32), self._matrix, self._distortion)
+        self._rays = rays.reshape(height, width, 2)
+        slope = rng.uniform(-0.35, 0.35, 2).astype(np.float32)
+        vignette = 1 - rng.uniform(0.3, 0.7) * (self._rays**2).sum(axis=2)
+        self._light = ((1 + self._rays @ slope) * vignette)[..., None].astype(np.float32)
+
+        reflectance = ((np.arange(256) / 255) ** GAMMA).astype(np.float32)[arena.picture]
+        floor = Card(reflectance, arena.resolution, tuple(target))
+        self._floor = self._sample(floor, self._rays, cv2.BORDER_REFLECT)
+        self._empty = self._expose(self._floor, np.s_[:, :])
+        # Fresh noise for each frame would cost more than all the rest, so frames cut from a roll.
+        self._noise = np.rint(rng.normal(0, NOISE, 2 * self._empty.size)).astype(np.int16)
+
+    def read(self) -> tuple[NDArray[np.uint8], float]:
+        """Wait for the next frame; return it and the time at which it was taken."""
+        self._clock.sleep(FRAME_PERIOD)
+        picture = self._empty.copy()
+        if (cards := self._scene()) and (window := self._window(cards)):
+            picture[window] = self._expose(self._compose(cards, window), window)
+        offset = self._rng.integers(picture.size)
+        noise = self._noise[offset : offset + picture.size].reshape(picture.shape)
+        return np.asarray(cv2.add(picture, noise, dtype=cv2.CV_8U), np.uint8), self._clock.now()
+
+    def project(self, points: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Return the pixels at which (n, 3) points appear."""
+        local = (points - self.position) @ self._rotation
+        pixels, _ = cv2.projectPoints(
+            local, np.zeros(3), np.zeros(3), self._matrix, self._distortion
+        )
+        return np.asarray(pixels, np.float64).reshape(-1, 2)
+
+    def _window(self, cards: Sequence[Card]) -> tuple[slice, slice] | None:
+        """Return the rows and columns that hold all the cards, or None if none is in view."""
+        outline = np.mgrid[-0.5:0.5:3j, -0.5:0.5:3j, 0:1].reshape(3, -1).T
+        points = [
+            outline * (*card.face.shape[1::-1], 0) * card.texel @ card.rotation.T + card.centre
+            for card in cards
+        ]
+        pixels = self.project(np.concatenate(points))
+        margin = math.ceil(4 * BLUR) + 2
+        left, top = (pixels.min(axis=0) - margin).clip(0, self.size).astype(int)
+        right, bottom = (pixels.max(axis=0) + margin).clip(0, self.size).astype(int)
+        return np.s_[top:bottom, left:right] if left < right and top < bottom else None
+
+    def _compose(self, cards: Sequence[Card], window: tuple[slice, slice]) -> Field:
+        view = self._floor[window]
+        rays = np.asarray(cv2.resize(self._rays[window], None, fx=SUBSAMPLES, fy=SUBSAMPLES))
+        for card in cards:
+            fine = self._sample(card, rays, cv2.BORDER_CONSTANT)
+            layer = np.asarray(cv2.resize(fine, view.shape[1::-1], interpolation=cv2.INTER_AREA))
+            view = view * (1 - layer[..., 3:]) + layer[..., :3]
+        return view
+
+    def _sample(self, card: Card, rays: cv2.typing.MatLike, border: int) -> Field:
+        """Return what each ray meets on the card's plane."""
+        middle = (np.array(card.face.shape[1::-1]) - 1) / 2
+        axes = card.rotation[:, :2] * card.texel
+        world_from_texel = np.column_stack([axes, card.centre - axes @ middle - self.position])
+        texels = cv2.perspectiveTransform(rays, np.linalg.inv(self._rotation.T @ world_from_texel))
+        seen = cv2.remap(card.face, texels, None, cv2.INTER_LINEAR, borderMode=border)
+        return np.asarray(seen, np.float32)
+
+    def _expose(self, view: Field, window: tuple[slice, slice]) -> NDArray[np.uint8]:
+        blurred = cv2.GaussianBlur(view * self._light[window], (0, 0), BLUR)
+        return np.asarray(cv2.convertScaleAbs(cv2.pow(blurred, 1 / GAMMA), alpha=255), np.uint8)

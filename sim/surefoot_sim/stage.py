@@ -1,0 +1,93 @@
+"""What stands under the camera, and the simulated person who carries things on and off."""
+
+import math
+from collections.abc import Iterator
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from surefoot_sim.arena import Arena
+from surefoot_sim.camera import OverheadCamera
+from surefoot_sim.cards import Card, chassis_card, chessboard_card
+from surefoot_sim.clock import Clock
+
+PLACING_ERROR = (0.01, 0.01, 0.05)  # standard deviations, in metres and radians
+WALK_SECONDS = 10.0
+CLICK_ERROR = 0.3  # pixels, on a zoomed picture
+
+
+class Body(Protocol):
+    """A simulated robot, as seen from outside."""
+
+    @property
+    def footprint(self) -> tuple[float, float]:
+        """Length and width in metres."""
+
+    def true_pose(self) -> tuple[float, float, float]:
+        """Return (x, y, heading) now. For cameras and judges, never for learners."""
+
+    def place(self, x: float, y: float, heading: float) -> None: ...
+
+
+class Stage:
+    def __init__(
+        self,
+        arena: Arena,
+        body: Body,
+        marker: Card,
+        marker_height: float,
+        picture_size: tuple[int, int],
+        clock: Clock,
+        rng: np.random.Generator,
+    ) -> None:
+        self.arena, self.body = arena, body
+        self._marker, self._marker_height = marker, marker_height
+        self._chassis = chassis_card(*body.footprint)
+        self._clock, (camera_rng, self._rng) = clock, rng.spawn(2)
+        self._robot_present = False
+        self._held: list[Card] = []
+        self.camera = OverheadCamera(arena, picture_size, self._scene, clock, camera_rng)
+
+    def clear_floor(self) -> None:
+        self._robot_present = False
+
+    def place_robot(self, start: tuple[float, float, float]) -> None:
+        """Put the robot down about as well as a person would."""
+        self._clock.sleep(WALK_SECONDS)
+        self.body.place(*self._rng.normal(start, PLACING_ERROR).tolist())
+        self._robot_present = True
+
+    def wave_chessboard(self, corners: tuple[int, int]) -> Iterator[NDArray[np.uint8]]:
+        """Yield pictures of a chessboard held at a slant in each part of the view."""
+        x, y, height = self.camera.position
+        board = chessboard_card(corners, square=0.017 * height)
+        middle, span = self._middle_and_span()
+        for across, down in np.ndindex(3, 3):
+            aim = middle + span * 0.29 * (across - 1, down - 1)
+            place = (aim[0] + x) / 2, (aim[1] + y) / 2
+            heading = self._rng.uniform(-math.pi, math.pi)
+            self._held = [board.placed(*place, height / 2, heading, self._rng.uniform(0.4, 0.6))]
+            picture, _ = self.camera.read()
+            self._held = []
+            yield picture
+
+    def survey_floor(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """Return nine places measured out on the floor, and where a person clicks on each."""
+        middle, span = self._middle_and_span()
+        places = middle + span * np.mgrid[-0.4:0.4:3j, -0.4:0.4:3j].reshape(2, -1).T
+        pixels = self.camera.project(np.pad(places, ((0, 0), (0, 1))))
+        return places, self._rng.normal(pixels, CLICK_ERROR)
+
+    def _middle_and_span(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        span = np.array(self.arena.layout.shape[::-1]) * self.arena.resolution
+        return self.arena.origin + span / 2, span
+
+    def _scene(self) -> list[Card]:
+        if not self._robot_present:
+            return self._held
+        x, y, heading = self.body.true_pose()
+        return [
+            self._chassis.placed(x, y, self._marker_height / 2, heading),
+            self._marker.placed(x, y, self._marker_height, heading),
+        ]

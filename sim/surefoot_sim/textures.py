@@ -1,0 +1,98 @@
+"""Pictures of floors, generated or laid from a photograph."""
+
+from collections.abc import Callable
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+Field = NDArray[np.float32]
+Colour = tuple[float, float, float]
+
+
+class _Canvas:
+    def __init__(self, shape: tuple[int, int], resolution: float, rng: np.random.Generator) -> None:
+        self.shape, self.resolution, self.rng = shape, resolution, rng
+
+    def noise(self, along_x: float, along_y: float | None = None) -> Field:
+        """Return noise of about unit size, with features so many metres across."""
+        rows, cols = self.shape
+        coarse = (
+            int(rows * self.resolution / (along_y or along_x)) + 2,
+            int(cols * self.resolution / along_x) + 2,
+        )
+        grains = self.rng.standard_normal(coarse, np.float32)
+        return np.asarray(
+            cv2.resize(grains, (cols, rows), interpolation=cv2.INTER_CUBIC), np.float32
+        )
+
+
+def _tint(colour: Colour, shade: Field) -> Field:
+    return np.array(colour, np.float32) * (1 + shade)[..., None]
+
+
+def _carpet(canvas: _Canvas) -> Field:
+    return _tint((135, 95, 70), 0.1 * canvas.noise(0.004) + 0.02 * canvas.noise(0.03))
+
+
+def _sand(canvas: _Canvas) -> Field:
+    return _tint((115, 170, 205), 0.05 * canvas.noise(0.003) + 0.03 * canvas.noise(0.08, 0.02))
+
+
+def _grass(canvas: _Canvas) -> Field:
+    blades = canvas.noise(0.004, 0.015) + canvas.noise(0.015, 0.004)
+    return _tint((55, 125, 75), 0.12 * blades + 0.05 * canvas.noise(0.05))
+
+
+def _ice(canvas: _Canvas) -> Field:
+    return _tint((225, 212, 190), 0.02 * canvas.noise(0.15, 0.005) + 0.015 * canvas.noise(0.06))
+
+
+def _wood(canvas: _Canvas) -> Field:
+    return _tint((60, 100, 150), 0.08 * canvas.noise(0.3, 0.005) + 0.04 * canvas.noise(0.6, 0.04))
+
+
+def _rocks(canvas: _Canvas) -> Field:
+    """Stones about 25 mm across, set in pale wax."""
+    seeds = canvas.rng.random(canvas.shape) < (canvas.resolution / 0.028) ** 2
+    distance, stone = cv2.distanceTransformWithLabels(
+        (~seeds).view(np.uint8), cv2.DIST_L2, 5, labelType=cv2.DIST_LABEL_PIXEL
+    )
+    stone = stone.astype(int)
+    count = stone.max() + 1
+    colours = canvas.rng.uniform(70, 160, (count, 1)) * canvas.rng.uniform(0.9, 1.1, (count, 3))
+    radii = canvas.rng.uniform(0.011, 0.02, count) / canvas.resolution
+    outward = distance / radii[stone] + 0.1 * canvas.noise(0.01)
+    stones = colours.astype(np.float32)[stone] * (1.1 - 0.45 * outward**2)[..., None]
+    wax = _tint((150, 180, 190), 0.03 * canvas.noise(0.01))
+    return np.where((outward < 1)[..., None], stones, wax).astype(np.float32)
+
+
+TEXTURES: dict[str, Callable[[_Canvas], Field]] = {
+    "carpet": _carpet,
+    "grass": _grass,
+    "ice": _ice,
+    "rocks": _rocks,
+    "sand": _sand,
+    "wood": _wood,
+}
+
+
+def generate(
+    name: str, shape: tuple[int, int], resolution: float, rng: np.random.Generator
+) -> NDArray[np.uint8]:
+    return TEXTURES[name](_Canvas(shape, resolution, rng)).clip(0, 255).astype(np.uint8)
+
+
+def lay_photograph(
+    photo: NDArray[np.uint8], width: float, shape: tuple[int, int], resolution: float
+) -> NDArray[np.uint8]:
+    """Cover `shape` with mirrored copies of a photograph that is `width` metres across."""
+    scale = width / resolution / photo.shape[1]
+    if scale < 1:  # warping alone would alias
+        size = [max(1, round(side * scale)) for side in photo.shape[1::-1]]
+        photo = np.asarray(cv2.resize(photo, size, interpolation=cv2.INTER_AREA), np.uint8)
+        scale = 1
+    upright = np.array([[scale, 0, 0], [0, -scale, shape[0] - 1]], np.float64)
+    laid = cv2.warpAffine(photo, upright, shape[::-1], borderMode=cv2.BORDER_REFLECT)
+    return np.asarray(laid, np.uint8)
