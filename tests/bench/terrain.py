@@ -7,6 +7,7 @@ helped to choose the constants, so only other photographs, given with --surfaces
 """
 
 import argparse
+import os
 import runpy
 import subprocess
 import sys
@@ -15,10 +16,11 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # read when numpy loads
+
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from threadpoolctl import threadpool_limits
 
 from surefoot.vision.terrain import segment
 
@@ -114,7 +116,6 @@ def main() -> int:
     if args.count < 1:
         parser.error("--count must be at least 1")
     cv2.setNumThreads(1)
-    threadpool_limits(1)
     met: list[bool] = []
 
     def show(name: str, figure: float, target: float, *, at_most: bool = False) -> None:

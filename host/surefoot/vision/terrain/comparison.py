@@ -78,7 +78,7 @@ class Comparison:
         doubt = _INTERWOVEN * interwoven + _ENCLOSED * enclosed + _FADING * fading
         table = np.full(self._overlap.shape, np.inf)
         table[first, second] = np.sqrt(squared_distance) * np.exp(-doubt) / _DISTINCT
-        return np.minimum(table, table.T)
+        return np.asarray(np.minimum(table, table.T), np.float64)
 
 
 def _block_sums(values: Field, labels: Labels) -> Table:
