@@ -35,7 +35,7 @@ class Comparison:
 
         self._area = masks.sum(axis=(1, 2), dtype=np.float64)
         self._blocks = _block_sums(weighted, labels)
-        self._overlap = 4 * (spread_out @ spread_out.T).astype(np.float64)
+        self._overlap = 4 * np.einsum("in,jn->ij", spread_out, spread_out).astype(np.float64)
         self._steps = _border_steps(weighted, labels)
 
     def join(self, kept: int, absorbed: int) -> None:

@@ -24,10 +24,12 @@ def level(features: Field, labels: Labels) -> Field:
     design, brightness = centred[:-1], centred[-1]
     light = np.zeros(len(terms))
     for _ in range(2):
-        variance = np.bincount(flat, (brightness - light @ design) ** 2) / sizes + 0.02**2
+        residual = brightness - np.einsum("i,in->n", light, design)
+        variance = np.bincount(flat, residual**2) / sizes + 0.02**2
         weighted = design / (variance * _CELLS_PER_SAMPLE)[flat]
         prior = np.eye(len(terms)) / _USUAL_UNEVENNESS**2
-        light = np.linalg.solve(weighted @ design.T + prior, weighted @ brightness)
+        products = np.einsum("in,jn->ij", weighted, centred)
+        light = np.linalg.solve(products[:, :-1] + prior, products[:, -1])
     levelled = features.copy()
-    levelled[..., BRIGHTNESS] -= (light @ terms).reshape(rows, columns)
+    levelled[..., BRIGHTNESS] -= np.einsum("i,in->n", light, terms).reshape(rows, columns)
     return levelled

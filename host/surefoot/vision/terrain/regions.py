@@ -31,8 +31,8 @@ def membership(labels: Labels) -> Field:
 def moments(samples: Field) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """Return the mean and covariance of the rows."""
     mean = samples.mean(axis=0, dtype=np.float64)
-    centred = samples - mean
-    return mean, centred.T @ centred / len(samples)
+    centred = np.ascontiguousarray(samples.T) - mean[:, None]
+    return mean, np.einsum("in,jn->ij", centred, centred) / len(samples)
 
 
 def oversegment(features: Field) -> Labels:
@@ -52,8 +52,9 @@ def log_likelihood(samples: Field, examples: Field, slight: NDArray[np.float64])
     """Return how well each row of `samples` fits a heavy-tailed model of the `examples`."""
     mean, covariance = moments(examples)
     root = np.linalg.cholesky(covariance + np.diag(slight**2))
-    whitened = (samples - mean.astype(np.float32)) @ np.linalg.inv(root).T.astype(np.float32)
-    distance = np.einsum("ij,ij->i", whitened, whitened)
+    centred = np.ascontiguousarray(samples.T) - mean.astype(np.float32)[:, None]
+    whitened = np.einsum("ij,jn->in", np.linalg.inv(root).astype(np.float32), centred)
+    distance = np.einsum("in,in->n", whitened, whitened)
     spread = float(np.log(root.diagonal()).sum())
     return np.asarray(-(_TAIL + len(mean)) / 2 * np.log1p(distance / _TAIL) - spread, np.float32)
 
