@@ -1,0 +1,228 @@
+"""Answers the host: grants sessions, and lets each fresh command run at most once."""
+
+from surefoot_onboard.gate import TICK_MS, Limits
+from surefoot_onboard.motions import ActionMotion, Motion, OptionMotion, SkillMotion, is_valid
+from surefoot_onboard.pilot import Pilot
+from surefoot_protocol import messages as m
+from surefoot_protocol.framing import Codec
+from surefoot_protocol.ticks import MASK, elapsed
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from surefoot_onboard.ports import Hardware, Link
+
+_MAX_STEPS = 32
+_TELEMETRY_MS = 60
+_HOLD_MS = 3000  # how long a silent host keeps the robot from other hosts
+_COMMANDS = (m.Action, m.Option, m.Step, m.Start, m.Rearm)
+_SIGNALS = (m.Heartbeat, m.Stop, m.Cancel, m.Fetch, m.Bye)
+
+
+class Executor:
+    """Call `step` as often as possible. `clock` gives milliseconds, and `entropy` random bytes."""
+
+    def __init__(
+        self,
+        hardware: "Hardware",
+        link: "Link",
+        clock: "Callable[[], int]",
+        entropy: "Callable[[int], bytes]",
+        key: bytes,
+        limits: Limits,
+    ) -> None:
+        self._pilot = Pilot(hardware, limits)
+        self._link, self._clock, self._entropy, self._limits = link, clock, entropy, limits
+        self._codec = Codec(key)
+        self._steps: dict[int, m.Step] = {}
+        self._now = self._ticked = self._tick_due = self._told = clock() & MASK
+        self._silence = _HOLD_MS  # since the host last proved that it was there
+        self._motion_id = 0
+        self._result: m.Result | None = None
+        self._ticket = self._draw_ticket()
+        self._open(0, 0)
+        self._pilot.gate.sense()
+
+    def engaged(self) -> bool:
+        """Tell whether a host holds the robot or a motion is running."""
+        return self._silence < _HOLD_MS or self._pilot.motion is not None
+
+    def step(self) -> bool:
+        """Run the control tick if it is due, then serve the link. Return whether a line came."""
+        now = self._clock() & MASK
+        self._silence = min(self._silence + elapsed(self._now, now), _HOLD_MS)
+        self._now = now
+        late = elapsed(self._tick_due, now)
+        if late >= 0:
+            self._tick_due = (now + TICK_MS - late % TICK_MS) & MASK
+            self._tick()
+        lines = self._link.poll(now, self._pilot.motion is None)
+        for line in lines:
+            message = self._codec.decode(line)
+            if message is not None:
+                self._receive(message)
+                self._report()
+        return bool(lines)
+
+    def _tick(self) -> None:
+        self._pilot.tick(elapsed(self._ticked, self._now), self._silence < self._limits.silence)
+        self._ticked = self._now
+        if self._pilot.motion and elapsed(self._told, self._now) >= _TELEMETRY_MS:
+            self._told = self._now
+            self._tell(self._motion_id)
+        self._report()
+
+    def _report(self) -> None:
+        report, self._pilot.report = self._pilot.report, None
+        if report:
+            self._result = m.Result(self._session, self._motion_id, self._now, *report)
+            self._send(self._result)
+
+    def _receive(self, message: "Any") -> None:
+        kind = type(message)
+        if kind is m.Hello:
+            self._greet(message)
+        elif kind in _COMMANDS or kind in _SIGNALS:
+            if message.id <= 0:
+                return
+            if not self._session or message.session != self._session:
+                self._send(m.Error(message.session, message.id, self._now, m.NO_SESSION, 0))
+                return
+            # The stamp proves that the host was there at that time. Replaying it proves no more.
+            age = elapsed(message.stamp, self._now)
+            if 0 <= age < self._silence:
+                self._silence = age
+            if kind in _COMMANDS:
+                self._command(message, 0 <= age < self._limits.silence)
+            else:
+                self._signal(message)
+
+    def _greet(self, hello: m.Hello) -> None:
+        ours = self._session and hello.session == self._session and hello.id == self._owner
+        if hello.major != m.MAJOR:
+            self._send(m.Error(0, hello.id, self._now, m.BAD_VERSION, m.MAJOR))
+        elif ours:
+            self._welcome(self._session, hello.id, 1)
+        elif self._silence < _HOLD_MS:
+            self._send(m.Error(0, hello.id, self._now, m.BUSY, 0))
+        elif hello.session == self._ticket:
+            # Each ticket opens one session, so nothing recorded earlier can open another.
+            self._open(self._ticket, hello.id)
+            self._ticket = self._draw_ticket()
+            self._welcome(self._session, hello.id, 1)
+        else:
+            self._welcome(self._ticket, hello.id, 0)
+
+    def _open(self, session: int, owner: int) -> None:
+        self._pilot.halt(m.CANCELLED)
+        self._pilot.report = None
+        self._session, self._owner = session, owner
+        self._silence = self._limits.silence if session else _HOLD_MS
+        self._command_id = self._motion_id = self._armed_id = self._barrier = self._code = 0
+        self._result = None
+
+    def _draw_ticket(self) -> int:
+        return (int.from_bytes(self._entropy(4), "big") & MASK) or 1
+
+    def _welcome(self, session: int, nonce: int, granted: int) -> None:
+        limits = self._limits
+        capabilities = m.CAN_ACT | m.CAN_RUN_OPTIONS | m.CAN_RUN_SKILLS
+        self._send(
+            m.Welcome(
+                session, nonce, self._now, m.MAJOR, m.MINOR, granted, capabilities,
+                limits.speed, limits.flipper_rate, limits.flipper_min, limits.flipper_max,
+                limits.duration, _MAX_STEPS, limits.silence,
+            )
+        )  # fmt: skip
+
+    def _signal(self, message: "Any") -> None:
+        """Handle a message that does no harm when repeated."""
+        kind, pilot = type(message), self._pilot
+        running = pilot.motion and message.id == self._motion_id
+        if kind is m.Heartbeat:
+            if message.id != self._motion_id:
+                self._tell(message.id)
+        elif kind is m.Fetch:
+            if message.id == self._motion_id and 0 <= message.first < pilot.recorder.count:
+                values = pilot.recorder.line(message.first)
+                self._send(m.Trace(self._session, message.id, self._now, message.first, values))
+        elif kind is m.Bye:
+            self._open(0, 0)
+        else:
+            # Whatever the host sent before this and is still on its way must not run.
+            self._barrier = max(self._barrier, message.id)
+            if kind is m.Stop and message.id > self._armed_id:
+                pilot.stop()
+                self._tell(message.id)
+            elif kind is m.Cancel and running:
+                pilot.halt(m.CANCELLED)
+
+    def _command(self, command: "Any", fresh: bool) -> None:
+        if command.id > self._command_id:
+            self._command_id, self._code = command.id, m.STALE
+            if fresh and command.id > self._barrier:
+                self._code = self._obey(command)
+        # The first copy of a command and any later ones get the same answer.
+        if command.id == self._motion_id:
+            if self._result:
+                self._send(self._result)
+            else:
+                self._tell(command.id)
+        elif command.id == self._command_id:
+            header = (self._session, command.id, self._now)
+            latch = self._pilot.latch
+            self._send(m.Error(*header, self._code, latch) if self._code else m.Ack(*header))
+
+    def _obey(self, command: "Any") -> int:
+        """Carry out a new, fresh command. Return an error code, or 0."""
+        kind, pilot = type(command), self._pilot
+        if pilot.motion:
+            return m.BUSY
+        if kind in (m.Option, m.Step) and not is_valid(command):
+            return m.INVALID
+        if kind is m.Step:
+            if not 0 <= command.place < _MAX_STEPS:
+                return m.INVALID
+            self._steps[command.place] = command
+            return 0
+        if kind is m.Rearm:
+            self._armed_id = command.id
+            pilot.latch = 0
+        pilot.latch = pilot.latch or pilot.gate.hazard
+        if pilot.latch:
+            return m.LATCHED
+        if kind is m.Rearm:
+            return 0
+        if command.limit <= 0:
+            return m.INVALID
+        motion = self._motion_for(command)
+        if not motion:
+            return m.NO_SKILL
+        self._motion_id, self._result, self._told = command.id, None, self._now
+        pilot.begin(motion, kind is m.Start and command.finish == 1)
+        return 0
+
+    def _motion_for(self, command: "Any") -> Motion | None:
+        sensors = self._pilot.gate.sensors
+        if type(command) is m.Action:
+            return ActionMotion(command, self._limits, sensors)
+        if type(command) is m.Option:
+            return OptionMotion(command, self._limits, sensors)
+        steps = []
+        for place in range(command.steps):
+            step = self._steps.get(place)
+            if not step or step.skill != command.skill:
+                return None
+            if max(step.on_done, step.on_timeout) >= command.steps:
+                return None
+            steps.append(step)
+        return SkillMotion(steps, command.limit, self._limits, sensors) if steps else None
+
+    def _tell(self, about: int) -> None:
+        latch, gate = self._pilot.latch, self._pilot.gate
+        self._send(m.Telemetry(self._session, about, self._now, latch, gate.hazard, *gate.sensors))
+
+    def _send(self, message: "Any") -> None:
+        self._link.send(self._codec.encode(message))

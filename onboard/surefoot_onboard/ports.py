@@ -1,0 +1,40 @@
+"""What the executor needs from its surroundings. For type checking only: never on a board."""
+
+from typing import Protocol
+
+from surefoot_protocol.messages import Option, Step
+
+# Left and right odometry in mm, then flipper angle, pitch (nose up) and roll in mrad.
+Sensors = tuple[int, int, int, int, int]
+Targets = Option | Step
+
+
+class Hardware(Protocol):
+    """Motors and sensors. Each method is called once a tick and must return within a few ms."""
+
+    def sense(self) -> Sensors:
+        """Read the sensors. Raise OSError if one has failed."""
+
+    def drive(self, left: int, right: int, flipper: int) -> None:
+        """Hold these speeds, in mm/s and mrad/s. Zero brakes that motor at once."""
+
+
+class Link(Protocol):
+    """Carries whole lines, without their newline. It may lose them, but never blocks or raises."""
+
+    def poll(self, now: int, still: bool) -> list[bytes]:
+        """Do a bounded amount of work and return the lines that came.
+
+        Work that could take a while must wait until the robot is `still`.
+        """
+
+    def send(self, line: bytes) -> None:
+        """Queue a line, or drop it if the queue is full."""
+
+
+class Stream(Protocol):
+    """One direction or both of a serial line, which `select.poll` can watch."""
+
+    def read(self, size: int, /) -> bytes | None: ...
+
+    def write(self, data: bytes, /) -> int | None: ...

@@ -1,0 +1,135 @@
+"""Under MicroPython: the real board layer against the fake `machine`. Takes a check and wiring."""
+
+import json
+import math
+import sys
+
+import machine
+import network
+
+from surefoot_onboard import board as layer
+from surefoot_onboard.wifi import Wifi
+
+with open(sys.argv[2]) as file:
+    WIRING = json.load(file)
+TRACKS, FLIPPER = WIRING["tracks"], WIRING["flipper"]
+
+
+class Time:
+    """Moves on a tick at each reading, and wraps as a board's does."""
+
+    now = (1 << 30) - 50000
+
+    def ticks_us(self):
+        self.now = (self.now + 20000) % (1 << 30)
+        return self.now
+
+    def ticks_diff(self, later, earlier):
+        return (later - earlier) % (1 << 30)
+
+
+layer.time = Time()
+
+
+def power(pins):
+    return (machine.duties[pins[0]] - machine.duties[pins[1]]) / 65535
+
+
+def fails(board):
+    try:
+        board.sense()
+    except OSError:
+        return True
+    return False
+
+
+def check_starts_still_and_brakes():
+    board = layer.Board(WIRING)
+    assert list(machine.duties.values()) == [0] * 6
+    board.drive(100, -100, 750)
+    assert power(TRACKS["left_motor"]) > 0 > power(TRACKS["right_motor"])
+    assert abs(power(FLIPPER["motor"]) - 0.5) < 0.01
+    board.drive(0, 0, 0)
+    assert list(machine.duties.values()) == [65535 * WIRING["brake_high"]] * 6
+
+
+def check_tracks_hold_their_speed_under_load():
+    board, speeds, travelled = layer.Board(WIRING), [0.0, 0.0], []
+    for _ in range(200):
+        for side, (motor, strength) in enumerate((("left_motor", 450), ("right_motor", 300))):
+            speeds[side] += 0.25 * (strength * power(TRACKS[motor]) - speeds[side])
+            machine.counts[side] = machine.counts.get(side, 0) + speeds[side] * 0.02 / 0.5
+        travelled.append(board.sense()[:2])
+        board.drive(200, -150, 0)
+    assert abs(travelled[-1][0] - travelled[-51][0] - 200) <= 4
+    assert abs(travelled[-1][1] - travelled[-51][1] + 150) <= 4
+
+
+def check_encoders_by_interrupt():
+    del machine.Encoder
+    board = layer.Board(WIRING)
+    first, second = (machine.pins[pin] for pin in TRACKS["left_encoder"])
+    for leading, trailing, cycles in ((first, second, 100), (second, first, 40)):
+        for level in (1, 0) * cycles:
+            leading.change(level)
+            trailing.change(level)
+    for level in (1, 0) * 50:  # trembling on an edge
+        first.change(level)
+    assert board.sense()[:2] == (30, 0)
+
+
+def check_flipper_angle_and_a_broken_wire():
+    board = layer.Board(WIRING)
+    for reading, angle in ((27000, 0), (37000, 1571), (7000, -3142)):
+        machine.analogue[FLIPPER["sensor"]] = reading
+        assert board.sense()[2] == angle
+    machine.analogue[FLIPPER["sensor"]] = 0
+    assert fails(board)
+
+
+def check_pitch_follows_a_rise_and_ignores_a_jolt():
+    board, imu = layer.Board(WIRING), machine.Mpu6050
+    board.sense()
+    imu.acceleration = (16384, 0, 16384)
+    assert abs(board.sense()[3]) < 40
+    imu.rotation = (0, -131 * 30, 0)  # nose up at 30 degrees a second
+    for tick in range(1, 51):
+        angle = math.radians(30 * tick / 50)
+        imu.acceleration = (int(16384 * math.sin(angle)), 0, int(16384 * math.cos(angle)))
+        pitch = board.sense()[3]
+    assert abs(pitch - 524) < 10
+
+
+def check_a_lost_imu_fails_and_recovers():
+    board, imu = layer.Board(WIRING), machine.Mpu6050
+    assert not fails(board)
+    imu.awake = False
+    assert fails(board)
+    imu.plugged = False
+    assert fails(board)
+    imu.plugged, imu.acceleration = True, (0, 16384, 0)
+    assert board.sense()[4] == 1570
+
+
+def check_watchdog_starts_with_the_first_motion():
+    board = layer.Board(WIRING)
+    board.drive(0, 0, 0)
+    assert not machine.watchdogs
+    board.drive(10, 0, 0)
+    board.drive(0, 0, 0)
+    assert [watchdog.feeds for watchdog in machine.watchdogs] == [2]
+
+
+def check_wifi_rejoins_only_at_a_standstill():
+    wifi = Wifi("lab", "pass'word\"\\")
+    assert not wifi.up(0, True)
+    assert wifi.up(1, True)
+    network.WLAN.joined = False
+    assert not any(wifi.up(now, False) for now in range(0, 60000, 1000))
+    assert network.WLAN.attempts == 1
+    wifi.up(60000, True)
+    assert wifi.up(60001, True)
+
+
+globals()[sys.argv[1]]()
+print("passed")

@@ -1,0 +1,43 @@
+import json
+import random
+import re
+import subprocess
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from support.programs import micropython, program
+from surefoot.robots.tracked.board_examples import example_board_file
+from surefoot.robots.tracked.flashing import robot_code
+from surefoot.tasks.board import BoardFile
+
+HERE = Path(__file__).parent
+BOARD_CHECKS = re.findall(r"def (check_\w+)", (HERE / "board_checks.py").read_text())
+
+
+@pytest.mark.parametrize("check", BOARD_CHECKS)
+@pytest.mark.parametrize(("board", "brake_high"), [("esp32", True), ("pico-w", False)])
+def test_board_layer(check, board, brake_high, tmp_path):
+    wiring = BoardFile(**tomllib.loads(example_board_file(board))).wiring.model_dump()
+    (tmp_path / "wiring").write_text(json.dumps(wiring | {"brake_high": brake_high}))
+    assert micropython(HERE / "board_checks.py", check, tmp_path / "wiring") == "passed\n"
+
+
+def test_the_code_compiles_to_under_32_kb(tmp_path):
+    for path, source in robot_code().items():
+        name = path.replace("/", "_")
+        (tmp_path / name).write_bytes(source)
+        subprocess.run([program("mpy-cross"), name], cwd=tmp_path, check=True)
+    assert 0 < sum(file.stat().st_size for file in tmp_path.glob("*.mpy")) < 32_000
+
+
+def test_100_000_messages_in_96_kb_without_growth():
+    motions, *used = map(int, micropython(HERE / "soak.py", 100_000, heap="96K").split())
+    assert motions > 10_000
+    assert max(used[2:]) <= used[1] + 256
+
+
+def test_fuzzed_input_neither_crashes_the_executor_nor_starves_its_tick(tmp_path):
+    (tmp_path / "noise").write_bytes(random.Random(0).randbytes(200_000))
+    assert int(micropython(HERE / "fuzz.py", tmp_path / "noise")) > 100
