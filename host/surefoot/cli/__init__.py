@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from surefoot.cli import navigate, report, sim, terrain
+from surefoot.cli import flash, navigate, report, sim, terrain, tracked
 from surefoot.errors import SurefootError
 
 app = typer.Typer(
@@ -18,6 +18,9 @@ app = typer.Typer(
 app.command()(navigate.navigate)
 app.command()(terrain.terrain)
 app.command()(report.report)
+app.command()(flash.flash)
+app.command()(tracked.jog)
+app.command()(tracked.rearm)
 app.add_typer(sim.app, name="sim")
 
 

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 import numpy as np
 
+from surefoot.cli import tracked_rig
 from surefoot.cli.operator import TerminalOperator
 from surefoot.cli.progress import Progress
 from surefoot.cli.simulated_floor import calibrate, set_stage, simulated_arena
@@ -16,6 +17,7 @@ from surefoot.robots.nxt.serial_socket import Port
 from surefoot.tasks.camera import CameraSection
 from surefoot.tasks.navigate import NavigateTask
 from surefoot.tasks.robot import NxtSection
+from surefoot.tasks.tracked import TrackedSection
 from surefoot.vision.calibration import Calibration, Lens, calibrate_floor, calibrate_from_height
 from surefoot.vision.camera import LiveCamera
 from surefoot_sim.arena import Arena
@@ -54,7 +56,9 @@ def simulated_rig(task: NavigateTask, seed: int) -> tuple[Rig, Stage]:
     return Rig(robot, stage.camera, calibrate(stage), stage, clock), stage
 
 
-def _real_robot(section: NxtSection, clock: Clock) -> Robot:
+def _real_robot(section: NxtSection | TrackedSection, clock: Clock) -> Robot:
+    if isinstance(section, TrackedSection):
+        return tracked_rig.real_robot(section)
     name = section.port
     assert name
     return _nxt(section, lambda: open_serial_port(name), clock)
@@ -64,6 +68,11 @@ def _simulated_robot(
     task: NavigateTask, arena: Arena, clock: Clock, rng: np.random.Generator
 ) -> tuple[Robot, Body]:
     section, (link_rng, body_rng) = task.robot, rng.spawn(2)
+    if isinstance(section, TrackedSection):
+        from surefoot_sim.tracked import World  # MuJoCo loads only for this robot
+
+        world = World(lambda x, y: arena.ground_at(x, y).friction)
+        return tracked_rig.simulated_robot(section, world, clock, int(body_rng.integers(2**32)))
     brick = VirtualBrick(clock, sag=task.simulation.battery_sag)
     left, right = map("ABC".index, section.motors)
     body = WheeledBody(brick, arena, (left, right), section.wheel_diameter, body_rng)

@@ -1,10 +1,13 @@
 """`surefoot sim`: simulated devices that other programs connect to."""
 
 import sys
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
-from surefoot.errors import InputError
+from surefoot.cli.options import Seed
+from surefoot.errors import DeviceError, InputError
 
 app = typer.Typer(
     help="Serve a simulated robot in real time.", no_args_is_help=True, rich_markup_mode=None
@@ -14,8 +17,7 @@ app = typer.Typer(
 @app.command()
 def nxt() -> None:
     """Serve a virtual NXT brick. The first line printed is its serial port's path."""
-    if sys.platform == "win32":
-        raise InputError("Windows has no pseudo-terminals; use Linux, macOS or WSL for this")
+    _require_terminals()
 
     import numpy as np
 
@@ -26,3 +28,54 @@ def nxt() -> None:
     clock = WallClock()
     port = VirtualPort(VirtualBrick(clock), clock, np.random.default_rng())
     serve_on_pty(port, announce=lambda path: print(path, flush=True))
+
+
+@app.command()
+def tracked(
+    task: Annotated[
+        Path | None, typer.Argument(help="A TOML file with [robot] and [ground] tables.")
+    ] = None,
+    micropython: Annotated[
+        Path | None,
+        typer.Option(
+            exists=True, dir_okay=False, help="Run the executor under this. [default: this Python]"
+        ),
+    ] = None,
+    seed: Seed = 0,
+) -> None:
+    """Serve the tracked robot, named sim. The first line printed is its port or broker."""
+    _require_terminals()
+
+    from contextlib import closing
+
+    from surefoot.cli import tracked_rig
+    from surefoot.robots.tracked import keys
+    from surefoot.tasks.loading import load, validate
+    from surefoot.tasks.robot import AnyTrackedTask
+    from surefoot_sim.tracked.server import BodyServer, executor_process
+
+    loaded = load(AnyTrackedTask, task) if task else validate(AnyTrackedTask, {}, "the defaults")
+    # Its own name and key, so that a host that means to drive it cannot move a real robot.
+    robot = loaded.robot.model_copy(update={"name": "sim"})
+    if not keys.key_path(robot.name).exists():
+        keys.save_key(robot.name, keys.new_key())
+    settings = tracked_rig.executor_settings(
+        robot.name, keys.load_key(robot.name), robot.limits.for_executor(), robot.mqtt
+    )
+    body = tracked_rig.simulated_body(robot, tracked_rig.simulated_world(loaded.ground), seed)
+    with (
+        closing(BodyServer(body)) as server,
+        executor_process(settings | {"body": server.port}, micropython) as (executor, port),
+    ):
+        print(f"{robot.mqtt.host}:{robot.mqtt.port}" if robot.mqtt else port, flush=True)
+        reach = tracked_rig.task_text(robot.model_copy(update={"port": port}))
+        print(f"Reach it with this in a task. Ctrl-C ends it.\n\n{reach}", file=sys.stderr)
+        status = executor.wait()
+    raise DeviceError(
+        f"the executor ended with status {status}; it needs MicroPython 1.27 or newer"
+    )
+
+
+def _require_terminals() -> None:
+    if sys.platform == "win32":
+        raise InputError("Windows has no pseudo-terminals; use Linux, macOS or WSL for this")

@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from surefoot.choices import AgentName
 from surefoot.tasks.camera import CameraSection
-from surefoot.tasks.robot import NxtSection
+from surefoot.tasks.robot import NxtSection, RobotSection
 from surefoot.tasks.section import LOWER_CASE, Angle, Coordinate, Section, TaskPath, metres
 from surefoot.tasks.shapes import Area, extent_of
 from surefoot.tasks.simulation import SimulationSection
@@ -56,7 +56,7 @@ class NavigateTask(Section):
     course: CourseSection
     terrain: TerrainSection = Field(default_factory=TerrainSection)
     learning: LearningSection = Field(default_factory=LearningSection)
-    robot: NxtSection = Field(default_factory=NxtSection)
+    robot: RobotSection = Field(default_factory=NxtSection)
     camera: CameraSection | None = None
     simulation: SimulationSection = Field(default_factory=SimulationSection)
 

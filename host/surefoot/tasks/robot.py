@@ -1,10 +1,11 @@
 """The [robot] section."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from surefoot.tasks.section import LOWER_CASE, UPPER_CASE, Section, metres
+from surefoot.tasks.tracked import GroundSection, TrackedSection
 
 Wheel = Annotated[float, metres(2)]
 ActionName = Annotated[str, Field(min_length=1, max_length=40)]
@@ -44,3 +45,41 @@ class NxtSection(Section):
     @property
     def simulated(self) -> bool:
         return self.port is None
+
+
+class MarkedTrackedSection(TrackedSection):
+    """The tracked robot, with what it needs to navigate. Its tracks skid a long way to turn."""
+
+    marker: MarkerSection = Field(default_factory=MarkerSection)
+    actions: Actions = Field({"left": (-0.2, 0.24), "forward": (0.08, 0.08), "right": (0.24, -0.2)})
+
+
+def _value_of(table: Any, key: str) -> Any:
+    return next((value for name, value in table.items() if name.lower() == key), None)
+
+
+def _of_its_kind(table: Any) -> Any:
+    """Choose the model first, so that a mistake is reported once and not for every kind."""
+    if isinstance(table, Section):
+        return table
+    kinds: dict[str, type[Section]] = {"nxt": NxtSection, "tracked": MarkedTrackedSection}
+    kind = _value_of(table, "kind") if isinstance(table, dict) else None
+    model = kinds.get(str(kind or "nxt").lower())
+    if model is None:
+        raise ValueError(f"unknown kind {kind!r}; use {' or '.join(kinds)}")
+    return model.model_validate(table)
+
+
+RobotSection = Annotated[NxtSection | MarkedTrackedSection, BeforeValidator(_of_its_kind)]
+
+
+class AnyTrackedTask(Section):
+    """The tracked robot and its simulated ground, out of a task of any kind."""
+
+    robot: MarkedTrackedSection = Field(default_factory=MarkedTrackedSection)
+    ground: GroundSection = Field(default_factory=GroundSection)
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _skip_other_tables(cls, table: Any, validate: Any) -> Any:
+        return validate({key: table[key] for key in table if key.lower() in cls.model_fields})

@@ -5,15 +5,20 @@ import math
 import numpy as np
 import pytest
 
+from support.hil import hardware_in_the_loop
+from surefoot.cli.tracked_rig import real_robot, simulated_body, simulated_world
 from surefoot.errors import SurefootError
 from surefoot.robots import Travel
 from surefoot.robots.nxt import NxtRobot
+from surefoot.robots.tracked import TrackedRobot, keys
+from surefoot.tasks.tracked import GroundSection, TrackedSection
 from surefoot_sim.clock import VirtualClock
 from surefoot_sim.nxt.brick import VirtualBrick
 from surefoot_sim.nxt.link import VirtualPort
+from surefoot_sim.tracked import InProcessRobot
 
 
-def nxt():
+def nxt(folder):
     """Yield a robot that is not yet connected, and a function that says whether it is driven."""
     clock = VirtualClock()
     brick = VirtualBrick(clock)
@@ -21,12 +26,33 @@ def nxt():
     yield robot, lambda: any(motor.running for motor in brick.motors)
 
 
-FACTORIES = [nxt]
+def tracked_in_process(folder):
+    clock, key, section = VirtualClock(), keys.new_key(), TrackedSection()
+    body = simulated_body(section, simulated_world(GroundSection()), 0)
+    link = InProcessRobot(body, clock, key, section.limits.for_executor())
+    yield TrackedRobot(link, key, clock), lambda: any(body.speeds)
+
+
+def tracked_over_serial(folder):
+    yield from _under_micropython(folder, "serial")
+
+
+def tracked_over_mqtt(folder):
+    yield from _under_micropython(folder, "mosquitto")
+
+
+def _under_micropython(folder, link):
+    with hardware_in_the_loop(folder, link, silence=2) as loop:
+        yield real_robot(loop.section), loop.driven
+
+
+FACTORIES = [nxt, tracked_in_process, tracked_over_serial, tracked_over_mqtt]
 
 
 @pytest.fixture(params=FACTORIES)
-def subject(request):
-    yield from request.param()
+def subject(request, tmp_path, monkeypatch):
+    monkeypatch.setenv("SUREFOOT_KEYS", str(tmp_path))
+    yield from request.param(tmp_path)
 
 
 @pytest.mark.parametrize("travel", [(0.1, 0.1), (-0.08, -0.08), (-0.06, 0.06), (0.08, 0.0)])

@@ -1,0 +1,95 @@
+"""Wires the tracked robot, real or simulated, from its section of a task."""
+
+import json
+import os
+from typing import TYPE_CHECKING
+
+from surefoot.clock import Clock, WallClock
+from surefoot.robots.tracked import Link, TrackedRobot, keys
+from surefoot.tasks.tracked import BrokerSection, GroundSection, TrackedSection
+
+if TYPE_CHECKING:
+    from surefoot.robots.tracked.mqtt_link import Login
+    from surefoot_sim.tracked import Body, InProcessRobot, World
+
+
+def real_robot(section: TrackedSection) -> TrackedRobot:
+    key = keys.load_key(section.name)
+    return TrackedRobot(_link(section, key), key, WallClock())
+
+
+def simulated_robot(
+    section: TrackedSection, world: "World", clock: Clock, seed: int
+) -> "tuple[TrackedRobot, InProcessRobot]":
+    """Return the robot for learners, and the simulator for whatever stands in for people."""
+    from surefoot_sim.tracked import InProcessRobot
+
+    key = keys.new_key()
+    body = simulated_body(section, world, seed)
+    simulator = InProcessRobot(body, clock, key, section.limits.for_executor())
+    return TrackedRobot(simulator, key, clock), simulator
+
+
+def simulated_body(section: TrackedSection, world: "World", seed: int) -> "Body":
+    from surefoot_sim.tracked import Body, Dimensions, Noise
+
+    return Body(Dimensions(**section.body.scaled()), world, Noise(**dict(section.noise)), seed)
+
+
+def simulated_world(ground: GroundSection) -> "World":
+    from surefoot_sim.tracked import Stairs, World
+
+    return World(lambda x, y: ground.friction, [Stairs(**dict(each)) for each in ground.stairs])
+
+
+def broker_login(broker: BrokerSection, key: bytes) -> "Login":
+    from surefoot.robots.tracked.mqtt_link import Login
+
+    if broker.embedded:
+        password = keys.broker_password(key)
+    else:
+        password = os.environ.get("SUREFOOT_BROKER_PASSWORD", "")
+    return Login(broker.host, broker.port, broker.username, password)
+
+
+def executor_settings(
+    name: str, key: bytes, limits: dict[str, int], broker: BrokerSection | None
+) -> dict[str, object]:
+    """Return what every executor is told, on a board or as a process. It holds secrets."""
+    mqtt = None
+    if broker:
+        login = broker_login(broker, key)
+        mqtt = {
+            "address": login.address(),
+            "port": login.port,
+            "username": login.username,
+            "password": login.password,
+        }
+    return {"name": name, "key": key.hex(), "limits": limits, "mqtt": mqtt}
+
+
+def task_text(section: TrackedSection) -> str:
+    """Return the lines of a task file that reach a real robot."""
+    settings = section.model_dump(include={"kind", "name"})
+    if section.mqtt:
+        settings |= {f"mqtt.{key}": value for key, value in section.mqtt}
+    else:
+        settings |= section.model_dump(include={"port", "baud"})
+    lines = [f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in settings.items()]
+    return "\n".join(["[robot]", *lines])
+
+
+def _link(section: TrackedSection, key: bytes) -> Link:
+    if section.mqtt is None:
+        from surefoot.robots.tracked.serial_link import SerialLink
+
+        assert section.port
+        return SerialLink(section.port, section.baud)
+    login = broker_login(section.mqtt, key)
+    if section.mqtt.embedded:
+        from surefoot.robots.tracked.broker import EmbeddedBrokerLink
+
+        return EmbeddedBrokerLink(section.name, login)
+    from surefoot.robots.tracked.mqtt_link import MqttLink
+
+    return MqttLink(section.name, login)

@@ -1,0 +1,76 @@
+"""Turns a board file into a flashed robot that has answered the host."""
+
+import ipaddress
+import json
+from collections.abc import Callable
+from pathlib import Path
+
+from surefoot.cli.tracked_rig import broker_login, executor_settings, real_robot
+from surefoot.errors import DeviceError, InputError
+from surefoot.robots.tracked import Reading, keys
+from surefoot.robots.tracked.flashing import CONFIG_FILE, flash
+from surefoot.tasks.board import BoardFile
+from surefoot.tasks.tracked import BrokerSection, TrackedSection
+
+_OWN_LAYER = "surefoot_hardware"
+
+
+def install(
+    board: BoardFile, port: str, wifi_password: str, say: Callable[[str], None]
+) -> tuple[TrackedSection, Reading]:
+    """Flash the board. Return the task section that reaches it, and its first reading."""
+    key = keys.new_key()
+    settings = executor_settings(board.name, key, board.limits.for_executor(), board.mqtt) | {
+        "hardware": _OWN_LAYER if board.hardware else "surefoot_onboard.board",
+        "wiring": board.wiring and board.wiring.model_dump(),
+        "uart": board.uart and board.uart.model_dump(exclude={"host_port"}),
+        "wifi": board.mqtt and (board.mqtt.ssid, wifi_password),
+    }
+    files = {CONFIG_FILE: json.dumps(settings, ensure_ascii=False).encode()}
+    if board.hardware:
+        files[f"{_OWN_LAYER}.py"] = _read_layer(board.hardware)
+    flash(
+        port,
+        files,
+        any_platform=bool(board.hardware),
+        on_verified=lambda: keys.save_key(board.name, key),
+        say=say,
+    )
+    say(f"Saved the new key in {keys.key_path(board.name)}. Waiting for the robot to start.")
+    section = _task_section(board, port)
+    try:
+        with real_robot(section) as robot:
+            return section, robot.sense()
+    except DeviceError as error:
+        raise DeviceError(
+            f"The board is flashed, but the handshake failed. {error} To see whether the board "
+            f"starts, run `mpremote connect {port} repl` and press Ctrl-C, then Ctrl-D."
+        ) from error
+
+
+def check_reachable(board: BoardFile) -> None:
+    if board.mqtt:
+        address = ipaddress.ip_address(broker_login(board.mqtt, b"").address())
+        if address.is_loopback or address.is_unspecified:
+            raise InputError(
+                f"A robot cannot reach a broker at {address}. Set mqtt.host to the address that "
+                "the broker's computer has on the robot's network."
+            )
+
+
+def _read_layer(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(
+            f"Cannot read the board layer {path}: {error.strerror}. Check `hardware`."
+        ) from error
+
+
+def _task_section(board: BoardFile, port: str) -> TrackedSection:
+    if board.mqtt:
+        broker = BrokerSection(**board.mqtt.model_dump(exclude={"ssid"}, exclude_unset=True))
+        return TrackedSection(name=board.name, mqtt=broker)
+    if board.uart:
+        return TrackedSection(name=board.name, port=board.uart.host_port, baud=board.uart.baud)
+    return TrackedSection(name=board.name, port=port)

@@ -1,0 +1,27 @@
+"""The host's side of the tracked robot."""
+
+from surefoot.robots.tracked.client import TrackedRobot
+from surefoot.robots.tracked.motions import (
+    Ending,
+    Option,
+    Outcome,
+    Reading,
+    Sample,
+    Skill,
+    Step,
+    Until,
+)
+from surefoot.robots.tracked.session import Link
+
+__all__ = [
+    "Ending",
+    "Link",
+    "Option",
+    "Outcome",
+    "Reading",
+    "Sample",
+    "Skill",
+    "Step",
+    "TrackedRobot",
+    "Until",
+]

@@ -1,0 +1,36 @@
+"""Board files to start from. The pins avoid those that decide how each board boots."""
+
+from importlib.resources import files
+from string import Template
+
+_PINS = {
+    "esp32": {
+        "left_motor": [25, 26],
+        "right_motor": [32, 33],
+        "left_encoder": [18, 19],
+        "right_encoder": [13, 14],
+        "flipper_motor": [23, 27],
+        "flipper_sensor": 34,  # the other converter cannot be read while Wi-Fi is on
+        "sda": 21,
+        "scl": 22,
+        "tx": 17,
+        "rx": 16,
+    },
+    "pico-w": {
+        "left_motor": [10, 11],
+        "right_motor": [12, 13],
+        "left_encoder": [18, 19],
+        "right_encoder": [20, 21],
+        "flipper_motor": [14, 15],
+        "flipper_sensor": 26,
+        "sda": 16,
+        "scl": 17,
+        "tx": 4,
+        "rx": 5,
+    },
+}
+
+
+def example_board_file(board: str) -> str:
+    template = Template((files(__package__) / "board_file.toml").read_text())
+    return template.substitute(_PINS[board], board=board)

@@ -1,0 +1,155 @@
+"""Puts the executor on a board, through mpremote's transport so that no secret is an argument."""
+
+import hashlib
+import io
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, redirect_stdout, suppress
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from mpremote.transport import TransportError
+from mpremote.transport_serial import SerialTransport
+
+from surefoot.errors import DeviceError
+
+OLDEST_MICROPYTHON = (1, 27)  # for machine.Encoder on the ESP32
+CONFIG_FILE = "surefoot.json"
+_PLATFORMS = ("esp32", "rp2")
+_PACKAGES = ("surefoot_protocol", "surefoot_onboard")
+_DESKTOP_ONLY = ("ports.py", "desktop.py")
+_MAIN = b"from surefoot_onboard.start import main\n\nmain()\n"
+_RESET = "import machine, time; time.sleep_ms(100); machine.reset()"
+_RESET_WAIT, _REPLY_WAIT, _CONNECT_WAIT = 0.5, 5.0, 12.0  # seconds
+
+
+def robot_code() -> dict[str, bytes]:
+    """Return the files that run on a board, by their path there."""
+    code = {}
+    for package in _PACKAGES:
+        spec = find_spec(package)
+        assert spec
+        assert spec.origin
+        for file in sorted(Path(spec.origin).parent.glob("*.py")):
+            if file.name not in _DESKTOP_ONLY:
+                code[f"{package}/{file.name}"] = file.read_bytes()
+    return code
+
+
+def flash(
+    port: str,
+    files: Mapping[str, bytes],
+    *,
+    any_platform: bool,
+    on_verified: Callable[[], None],
+    say: Callable[[str], None],
+) -> None:
+    """Copy the robot's code and `files`, and restart the board.
+
+    main.py goes first and comes back last, so a flash that is cut short leaves a board that does
+    nothing. `on_verified` is called just before it comes back.
+    """
+    with _raw_repl(port) as board:
+        say(f"Found {_check_firmware(board, any_platform)}.")
+        if board.fs_exists("main.py"):
+            _retire_main(board, say)
+        # A running watchdog would cut the copy short, and only a reset stops it.
+        _reset(board)
+    with _raw_repl(port) as board:
+        wanted = robot_code() | dict(files)
+        for package in _PACKAGES:
+            if not board.fs_exists(package):
+                board.fs_mkdir(package)
+        copied = sum(_copy(board, path, data) for path, data in wanted.items())
+        _copy(board, "main.new", _MAIN)
+        say(f"Verified {len(wanted)} files, of which {copied} had to be copied.")
+        on_verified()
+        board.exec("import os; os.rename('main.new', 'main.py')")
+        _reset(board)
+
+
+@contextmanager
+def _raw_repl(port: str) -> Iterator[Any]:
+    board = _enter(port)
+    try:
+        yield board
+    except (TransportError, OSError) as error:
+        # The board's own words are left out, since a traceback could quote a secret.
+        cause = error.strerror if isinstance(error, OSError) and error.strerror else "no answer"
+        raise DeviceError(
+            f"Flashing over {port} broke off ({cause}). Check the cable and that the board has "
+            "100 kB free, and run the same command again."
+        ) from None
+    finally:
+        with suppress(OSError):
+            board.close()
+
+
+def _enter(port: str) -> Any:
+    """Keep trying for a while, since a board's port vanishes as it restarts."""
+    deadline = time.monotonic() + _CONNECT_WAIT
+    while True:
+        board = None
+        try:
+            with redirect_stdout(io.StringIO()):  # mpremote prints what it did not expect
+                board = SerialTransport(port, timeout=_REPLY_WAIT / 5)
+                board.serial.write_timeout = _REPLY_WAIT
+                board.enter_raw_repl(soft_reset=False, timeout_overall=2)
+            board.serial.timeout = _REPLY_WAIT
+            return board
+        except (TransportError, OSError):
+            if board:
+                with suppress(OSError):
+                    board.close()
+        if time.monotonic() > deadline:
+            raise DeviceError(
+                f"There is no MicroPython prompt on {port}. Check the port's name and that no "
+                "other program is using it. A new board needs MicroPython installed first."
+            )
+        time.sleep(0.2)
+
+
+def _check_firmware(board: Any, any_platform: bool) -> str:
+    board.exec("import sys")
+    version, platform = board.eval("(tuple(sys.implementation.version[:3]), sys.platform)")
+    found = f"MicroPython {'.'.join(map(str, version))} on {platform}"
+    if version < OLDEST_MICROPYTHON:
+        oldest = ".".join(map(str, OLDEST_MICROPYTHON))
+        raise DeviceError(f"The board runs {found}. Install MicroPython {oldest} or newer.")
+    if not any_platform and platform not in _PLATFORMS:
+        raise DeviceError(
+            f"The board runs {found}, and the built-in board layer is for ESP32 and Pico W. "
+            "Name a layer of your own with `hardware` in the board file."
+        )
+    return found
+
+
+def _retire_main(board: Any, say: Callable[[str], None]) -> None:
+    if board.fs_readfile("main.py") == _MAIN:
+        board.fs_rmfile("main.py")
+        return
+    number = 1
+    while board.fs_exists(backup := f"main.py.{number}"):
+        number += 1
+    board.exec(f"import os; os.rename('main.py', {backup!r})")
+    say(f"Kept the board's own main.py as {backup}.")
+
+
+def _copy(board: Any, path: str, data: bytes) -> bool:
+    """Make the board's file equal `data`. Return whether it had to be written."""
+    digest = hashlib.sha256(data).digest()
+    if board.fs_exists(path) and board.fs_hashfile(path, "sha256") == digest:
+        return False
+    board.fs_writefile(path, data, chunk_size=1024)
+    if board.fs_hashfile(path, "sha256") != digest:
+        raise DeviceError(
+            f"The board's copy of {path} is damaged. Check the cable and that the board has "
+            "100 kB free, and run the same command again."
+        )
+    return True
+
+
+def _reset(board: Any) -> None:
+    board.exec_raw_no_follow(_RESET)
+    time.sleep(_RESET_WAIT)

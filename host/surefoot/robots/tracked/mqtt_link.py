@@ -1,0 +1,110 @@
+"""Lines over MQTT, at QoS 0 and never retained, so that no broker keeps a command for later."""
+
+import queue
+import socket
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from paho.mqtt.client import Client, MQTTMessage
+from paho.mqtt.enums import CallbackAPIVersion
+
+from surefoot.errors import DeviceError, InputError
+from surefoot_protocol import topics
+from surefoot_protocol.framing import MAX_LINE
+
+_CONNECT_WAIT = 5.0
+_KEEP_ALIVE = 5
+_QUEUE_LINES = 256
+
+
+@dataclass(frozen=True)
+class Login:
+    host: str
+    port: int
+    username: str
+    password: str = field(repr=False)
+
+    def address(self) -> str:
+        """Return the host's number, since a robot cannot look up a name without blocking."""
+        try:
+            return socket.gethostbyname(self.host)
+        except (OSError, UnicodeError) as error:
+            raise InputError(
+                f"The broker's host {self.host!r} is unknown. Give its IPv4 address."
+            ) from error
+
+
+class MqttLink:
+    def __init__(self, name: str, login: Login) -> None:
+        self._name, self._login = name, login
+        self._client: Client | None = None
+        self._lines: queue.Queue[bytes] = queue.Queue(_QUEUE_LINES)
+        self._verdicts: queue.Queue[str] = queue.Queue(1)  # why the broker said no, or ""
+
+    def open(self) -> None:
+        login, self._verdicts = self._login, queue.Queue(1)
+        self._client = client = Client(CallbackAPIVersion.VERSION2)
+        client.username_pw_set(login.username, login.password)
+        client.connect_timeout = _CONNECT_WAIT
+        client.reconnect_delay_set(1, 1)
+        client.on_socket_open = _disable_nagle
+        client.on_connect, client.on_subscribe = self._connected, self._subscribed
+        client.on_disconnect = lambda *_: self._judge("it hung up")
+        client.on_message = self._received
+        try:
+            client.connect(login.host, login.port, _KEEP_ALIVE)
+            client.loop_start()
+            problem = self._verdicts.get(timeout=_CONNECT_WAIT)
+        except queue.Empty:
+            problem = "it does not answer"
+        except (OSError, ValueError) as error:
+            problem = str(error)
+        if problem:
+            self.close()
+            raise DeviceError(
+                f"Cannot use the MQTT broker at {login.host}:{login.port}: {problem}. "
+                "Check that it is running, and check the user name and password."
+            )
+
+    def close(self) -> None:
+        client, self._client = self._client, None
+        if client:
+            client.disconnect()
+            client.loop_stop()
+
+    def send(self, line: bytes) -> None:
+        if (client := self._client) and client.is_connected():
+            client.publish(topics.to_robot(self._name), line)
+
+    def receive(self, timeout: float) -> bytes | None:
+        try:
+            return self._lines.get(timeout=timeout)
+        except queue.Empty:
+            return None
+
+    # These run in paho's thread, which an exception would end unnoticed.
+
+    def _connected(self, client: Client, _: Any, __: Any, reason: Any, ___: Any) -> None:
+        if reason.is_failure:
+            self._judge(str(reason).lower())
+        else:
+            client.subscribe(topics.to_host(self._name))
+
+    def _subscribed(self, _: Client, __: Any, ___: int, reasons: list[Any], ____: Any) -> None:
+        refused = any(reason.is_failure for reason in reasons)
+        self._judge("it refuses the robot's topic" if refused else "")
+
+    def _judge(self, problem: str) -> None:
+        with suppress(queue.Full):
+            self._verdicts.put_nowait(problem)
+
+    def _received(self, _: Client, __: Any, message: MQTTMessage) -> None:
+        if len(message.payload) <= MAX_LINE:
+            with suppress(queue.Full):
+                self._lines.put_nowait(bytes(message.payload))
+
+
+def _disable_nagle(_: Client, __: Any, connection: Any) -> None:
+    with suppress(OSError):
+        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

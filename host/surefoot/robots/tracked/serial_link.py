@@ -1,0 +1,69 @@
+"""Lines over a USB or Bluetooth serial port."""
+
+import threading
+import time
+from collections import deque
+from contextlib import suppress
+
+import serial
+
+from surefoot.errors import DeviceError
+from surefoot_protocol.framing import LineSplitter
+
+_READ_WAIT, _WRITE_WAIT, _REOPEN_WAIT = 0.01, 0.05, 0.5  # seconds
+
+
+class SerialLink:
+    """Reopens a port that went away, as Bluetooth does in a dropout and USB on a reset."""
+
+    def __init__(self, port: str, baud: int = 115200) -> None:
+        self._name, self._baud = port, baud
+        self._port: serial.Serial | None = None
+        self._reopen_at = 0.0
+        self._splitter = LineSplitter()
+        self._lines: deque[bytes] = deque()
+        self._writing = threading.Lock()
+
+    def open(self) -> None:
+        try:
+            self._port = serial.Serial(
+                self._name,
+                self._baud,
+                timeout=_READ_WAIT,
+                write_timeout=_WRITE_WAIT,
+                exclusive=True,
+            )
+        except (OSError, ValueError) as error:
+            raise DeviceError(
+                f"Cannot open the serial port {self._name}: {error}. Check that the robot is "
+                "plugged in or paired, and that no other program is using it."
+            ) from error
+
+    def close(self) -> None:
+        with self._writing, suppress(OSError):
+            port, self._port = self._port, None
+            if port:
+                port.close()
+
+    def send(self, line: bytes) -> None:
+        with self._writing, suppress(OSError):
+            if self._port:
+                self._port.write(b"\n" + line + b"\n")  # the first newline ends any broken line
+
+    def receive(self, timeout: float) -> bytes | None:
+        deadline = time.monotonic() + timeout
+        while not self._lines:
+            if time.monotonic() >= deadline:
+                return None
+            if port := self._port:
+                try:
+                    self._lines += self._splitter.feed(port.read(max(1, port.in_waiting)))
+                except OSError:
+                    self.close()
+            elif time.monotonic() >= self._reopen_at:
+                self._reopen_at = time.monotonic() + _REOPEN_WAIT
+                with suppress(DeviceError):
+                    self.open()
+            else:
+                time.sleep(_READ_WAIT)
+        return self._lines.popleft()

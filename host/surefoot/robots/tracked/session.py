@@ -1,0 +1,133 @@
+"""A conversation with the executor over a link that may lose, repeat or reorder lines."""
+
+import itertools
+import secrets
+from collections.abc import Callable, Iterator
+from typing import Any, Protocol
+
+from surefoot.clock import Clock
+from surefoot.errors import DeviceError
+from surefoot_protocol import messages
+from surefoot_protocol.framing import MAX_VALUE, Codec
+from surefoot_protocol.ticks import elapsed
+
+RESEND = 0.1  # seconds without an answer before a line is sent again
+
+
+class Link(Protocol):
+    """Carries whole lines, without their newline. Once open, it mends itself and never raises."""
+
+    def open(self) -> None:
+        """Raise DeviceError if the port or broker cannot be reached."""
+
+    def send(self, line: bytes) -> None:
+        """Send or drop a line. Any thread may call this."""
+
+    def receive(self, timeout: float) -> bytes | None:
+        """Return the next line, or None once `timeout` seconds have passed."""
+
+    def close(self) -> None:
+        """May be called twice, or without `open`."""
+
+
+class SessionLost(DeviceError):
+    def __init__(self) -> None:
+        super().__init__(
+            "The robot restarted, or another host took it over. Check its battery and try again."
+        )
+
+
+class Silence(DeviceError):
+    def __init__(self, seconds: float) -> None:
+        super().__init__(
+            f"The robot has been silent for {seconds:.0f} s, so what it last did is unknown. "
+            "It stops by itself. Check its power and its link."
+        )
+
+
+class Session:
+    """Granted by the robot to one host, and over when either side restarts."""
+
+    def __init__(self, link: Link, codec: Codec, clock: Clock, patience: float) -> None:
+        """Shake hands, which takes a ticket from the robot and then presents it."""
+        self._link, self._codec, self._clock = link, codec, clock
+        self._ids = itertools.count(1)
+        self.welcome = self._shake_hands(clock.now() + patience)
+        self._stamp: int = self.welcome.stamp
+        self._stamped = clock.now()
+
+    def compose(self, kind: type, *fields: int, about: int | None = None) -> Any:
+        """Return a message with a new id, or with the id of the command that it is about."""
+        return kind(self.welcome.session, about or next(self._ids), self._stamp, *fields)
+
+    def send(self, message: Any) -> None:
+        self._link.send(self._codec.encode(message))
+
+    def stamp_age(self) -> float:
+        return self._clock.now() - self._stamped
+
+    def answers(self, request: Any, seconds: float) -> Iterator[Any]:
+        """Yield what the robot says about `request` within that time."""
+        for message in self._incoming(seconds):
+            if message.session != self.welcome.session:
+                continue
+            if type(message) is messages.Error and message.code == messages.NO_SESSION:
+                raise SessionLost
+            if message.id == request.id:
+                # After days of silence the clock may have wrapped, and any answer is newer.
+                if elapsed(self._stamp, message.stamp) >= 0 or self.stamp_age() > 3600:
+                    self._stamp, self._stamped = message.stamp, self._clock.now()
+                yield message
+
+    def ask(
+        self, request: Any, patience: float, accept: Callable[[Any], bool] = lambda _: True
+    ) -> Any:
+        """Send `request` until it is answered."""
+        deadline = self._clock.now() + patience
+        while self._clock.now() < deadline:
+            self.send(request)
+            for answer in self.answers(request, RESEND):
+                if accept(answer):
+                    return answer
+        raise Silence(patience)
+
+    def _incoming(self, seconds: float) -> Iterator[Any]:
+        deadline = self._clock.now() + seconds
+        while (left := deadline - self._clock.now()) > 0:
+            line = self._link.receive(left)
+            if line is None:
+                return
+            if (message := self._codec.decode(line)) is not None:
+                yield message
+
+    def _shake_hands(self, deadline: float) -> messages.Welcome:
+        nonce, ticket = 1 + secrets.randbelow(MAX_VALUE), 0
+        problem = (
+            "The robot does not answer. Check that it is on and on this link. It also ignores "
+            "a host with the wrong key: `surefoot flash` gives both a new one."
+        )
+        while self._clock.now() < deadline:
+            self.send(messages.Hello(ticket, nonce, 0, messages.MAJOR, messages.MINOR))
+            for answer in self._incoming(RESEND):
+                if answer.id != nonce:
+                    continue
+                if type(answer) is messages.Welcome:
+                    _check_version(answer.major)
+                    if answer.granted:
+                        return answer
+                    if answer.session != ticket:
+                        ticket = answer.session
+                        break
+                elif type(answer) is messages.Error and answer.code == messages.BAD_VERSION:
+                    _check_version(answer.detail)
+                elif type(answer) is messages.Error and answer.code == messages.BUSY:
+                    problem = "Another program is driving the robot. Stop that one first."
+        raise DeviceError(problem)
+
+
+def _check_version(major: int) -> None:
+    if major != messages.MAJOR:
+        raise DeviceError(
+            f"The robot speaks protocol version {major}, and this host version {messages.MAJOR}. "
+            "Run `surefoot flash` to bring the robot into line."
+        )

@@ -1,0 +1,93 @@
+"""The board file: how a tracked robot is wired, and how it reaches the host."""
+
+from collections import Counter
+from typing import Annotated, Self
+
+from pydantic import Field, PositiveFloat, model_validator
+
+from surefoot.tasks.section import Section, TaskPath
+from surefoot.tasks.tracked import BrokerSection, LimitsSection, RobotName
+
+Pin = Annotated[int, Field(ge=0, le=48)]
+Reading = Annotated[int, Field(ge=0, le=65535)]
+
+
+class TracksWiring(Section):
+    left_motor: tuple[Pin, Pin]
+    right_motor: tuple[Pin, Pin]
+    left_encoder: tuple[Pin, Pin]
+    right_encoder: tuple[Pin, Pin]
+    metres_per_cycle: float = Field(gt=0, le=0.004)
+    top_speed: float = Field(ge=0.02)
+
+
+class FlipperWiring(Section):
+    motor: tuple[Pin, Pin]
+    sensor: Pin
+    reading_ahead: Reading
+    reading_stowed: Reading
+    top_rate: PositiveFloat
+
+    @model_validator(mode="after")
+    def _check_readings(self) -> Self:
+        if abs(self.reading_stowed - self.reading_ahead) < 1000:
+            raise ValueError("reading_ahead and reading_stowed must differ by at least 1000")
+        return self
+
+
+class ImuWiring(Section):
+    bus: int = Field(0, ge=0, le=1)
+    sda: Pin
+    scl: Pin
+    address: int = Field(0x68, ge=0x08, le=0x77)
+
+
+class Wiring(Section):
+    brake_high: bool
+    tracks: TracksWiring
+    flipper: FlipperWiring
+    imu: ImuWiring
+
+    def pins(self) -> list[int]:
+        tracks = self.tracks
+        return [
+            *tracks.left_motor, *tracks.right_motor, *tracks.left_encoder, *tracks.right_encoder,
+            *self.flipper.motor, self.flipper.sensor, self.imu.sda, self.imu.scl,
+        ]  # fmt: skip
+
+
+class UartSection(Section):
+    bus: int = Field(1, ge=0, le=2)
+    tx: Pin
+    rx: Pin
+    baud: int = Field(115200, ge=38400)
+    host_port: str = Field(min_length=1)
+
+
+class WifiBrokerSection(BrokerSection):
+    host: str = Field(min_length=1, max_length=253)
+    ssid: str = Field(min_length=1, max_length=32)
+
+
+class BoardFile(Section):
+    """With neither `uart` nor `mqtt`, the robot talks over the USB port that it is flashed by."""
+
+    name: RobotName = "robot"
+    wiring: Wiring | None = None
+    hardware: TaskPath | None = None
+    limits: LimitsSection = Field(default_factory=LimitsSection)
+    uart: UartSection | None = None
+    mqtt: WifiBrokerSection | None = None
+
+    @model_validator(mode="after")
+    def _check_whole(self) -> Self:
+        if self.uart and self.mqtt:
+            raise ValueError("give either uart or mqtt, not both")
+        if not self.wiring and not self.hardware:
+            raise ValueError("give a wiring table, or hardware for a board layer of your own")
+        pins = self.wiring.pins() if self.wiring else []
+        pins += [self.uart.tx, self.uart.rx] if self.uart else []
+        for pin, uses in Counter(pins).items():
+            if uses > 1:
+                raise ValueError(f"pin {pin} is given {uses} times; give each wire its own")
+        return self

@@ -1,0 +1,126 @@
+"""The sections of a task file that describe the tracked robot, and the ground of its simulator."""
+
+import math
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from surefoot.tasks.section import LOWER_CASE, Angle, Coordinate, Section, metres
+
+# A name goes into file names and MQTT topics, where other characters have meanings.
+RobotName = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,31}$")]
+Friction = Annotated[float, Field(ge=0.05, le=2)]
+Length = Annotated[float, Field(ge=0.005), metres(20)]
+Part = Annotated[float, Field(ge=0.005), metres(2)]
+
+
+class LimitsSection(Section):
+    """What the executor allows, whatever a host asks for."""
+
+    speed: float = Field(0.3, ge=0.02, le=2)
+    acceleration: float = Field(1.0, ge=0.1, le=10)
+    flipper_rate: float = Field(math.radians(60), ge=0.1, le=10)
+    flipper_min: float = Field(-math.pi, ge=-20, le=20)
+    flipper_max: float = Field(1.5 * math.pi, ge=-20, le=20)
+    pitch: float = Field(math.radians(75), gt=0, le=1.5)
+    roll: float = Field(math.radians(45), gt=0, le=1.5)
+    duration: float = Field(60.0, ge=1, le=600)
+    silence: float = Field(0.25, ge=0.15, le=2)
+
+    @model_validator(mode="after")
+    def _check_flipper_range(self) -> Self:
+        if self.flipper_min >= self.flipper_max:
+            raise ValueError("flipper_min must be less than flipper_max")
+        return self
+
+    def for_executor(self) -> dict[str, int]:
+        return {name: round(1000 * value) for name, value in self}
+
+
+class BrokerSection(Section):
+    host: str = Field("127.0.0.1", min_length=1, max_length=253)
+    port: int = Field(1883, ge=1, le=65535)
+    embedded: bool = True
+    username: str = Field("surefoot", min_length=1, max_length=64)
+
+
+class BodySection(Section):
+    """The simulated robot. `scale` enlarges all of it, keeping its density and strength."""
+
+    scale: float = Field(1.0, ge=0.1, le=4)
+    wheelbase: Part = 0.50
+    track_gauge: Part = 0.34
+    wheel_radius: Part = 0.07
+    mass: float = Field(14.0, ge=0.1, le=500)
+    mass_behind_front_axle: Part = 0.25
+    flipper_length: Part = 0.27
+    flipper_tip_radius: Part = 0.035
+    flipper_mass: float = Field(1.2, ge=0.01, le=100)
+    flipper_torque: float = Field(50.0, ge=0.05, le=5000)
+
+    @model_validator(mode="after")
+    def _check_shape(self) -> Self:
+        if self.mass_behind_front_axle >= self.wheelbase:
+            raise ValueError("mass_behind_front_axle must be less than wheelbase")
+        if not self.flipper_tip_radius <= self.wheel_radius < self.flipper_length:
+            raise ValueError("wheel_radius must lie between flipper_tip_radius and flipper_length")
+        return self
+
+    def scaled(self) -> dict[str, float]:
+        powers = {"mass": 3, "flipper_mass": 3, "flipper_torque": 4}
+        sizes: dict[str, Any] = self.model_dump(exclude={"scale"})
+        return {name: value * self.scale ** powers.get(name, 1) for name, value in sizes.items()}
+
+
+class NoiseSection(Section):
+    """Standard deviations. The first two apply to each reading, and the rest to each trial."""
+
+    pitch: float = Field(math.radians(0.5), ge=0, le=0.1)
+    flipper: float = Field(math.radians(0.25), ge=0, le=0.1)
+    odometry: float = Field(0.01, ge=0, le=0.2)  # a share of the distance
+    start_position: float = Field(0.015, ge=0, le=0.5)
+    start_heading: float = Field(math.radians(1), ge=0, le=0.5)
+    friction: float = Field(0.05, ge=0, le=0.5)  # a share of the friction
+
+
+class StairsSection(Section):
+    x: Coordinate
+    y: Coordinate = 0.0
+    heading: Angle = 0.0
+    rise: Part
+    steps: int = Field(1, ge=1, le=30)
+    run: Length = 0.28
+    width: Length = 2.0
+    landing: Length = 3.0
+    friction: Friction = 0.9
+    riser_friction: Friction = 0.3
+
+
+class GroundSection(Section):
+    friction: Friction = 0.9
+    stairs: tuple[StairsSection, ...] = Field((), max_length=20)
+
+
+class TrackedSection(Section):
+    """A real robot if it has a `port` or an `mqtt` table, and otherwise a simulated one."""
+
+    kind: Annotated[Literal["tracked"], LOWER_CASE] = "tracked"
+    name: RobotName = "robot"
+    port: str | None = Field(None, min_length=1)
+    baud: int = Field(115200, ge=38400)
+    mqtt: BrokerSection | None = None
+    body: BodySection = Field(default_factory=BodySection)
+    limits: LimitsSection = Field(default_factory=LimitsSection)
+    noise: NoiseSection = Field(default_factory=NoiseSection)
+
+    @model_validator(mode="after")
+    def _check_link(self) -> Self:
+        if self.port and self.mqtt:
+            raise ValueError("give either port or mqtt, not both")
+        if not self.simulated and dict(self.limits) != dict(LimitsSection()):
+            raise ValueError("a real robot keeps its own limits: flash them from its board file")
+        return self
+
+    @property
+    def simulated(self) -> bool:
+        return not (self.port or self.mqtt)

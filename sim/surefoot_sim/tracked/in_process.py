@@ -1,0 +1,105 @@
+"""The executor and the body inside the host's process, on the host's clock."""
+
+import random
+import threading
+from collections import deque
+from collections.abc import Callable
+
+from surefoot_onboard.executor import Executor
+from surefoot_onboard.gate import TICK_MS, Limits
+from surefoot_sim.clock import Clock
+from surefoot_sim.tracked.body import Body, Truth
+
+
+class _Radio:
+    """The robot's end of the link."""
+
+    def __init__(self, up: Callable[[], bool]) -> None:
+        self._up = up
+        self.inbox: list[bytes] = []
+        self.outbox: deque[bytes] = deque(maxlen=64)
+
+    def poll(self, now: int, still: bool) -> list[bytes]:
+        lines, self.inbox = self.inbox, []
+        return lines if lines and self._up() else []
+
+    def send(self, line: bytes) -> None:
+        if self._up():
+            self.outbox.append(line)
+
+
+class InProcessRobot:
+    """A whole robot, which is also the host's link to it. It catches up with the clock when used.
+
+    Set `in_range` to cut the link: lines are lost both ways wherever it returns False.
+    """
+
+    def __init__(self, body: Body, clock: Clock, key: bytes, limits: dict[str, int]) -> None:
+        self.in_range: Callable[[Truth], bool] | None = None
+        self._body, self._clock = body, clock
+        self._lock = threading.RLock()
+        self._radio = _Radio(lambda: self.in_range is None or self.in_range(body.truth()))
+        self._origin, self._milliseconds = clock.now(), 0
+        self._executor = Executor(
+            body,
+            self._radio,
+            lambda: self._milliseconds,
+            random.Random(0).randbytes,
+            key,
+            Limits(limits),
+        )
+
+    def place(self, x: float, y: float, heading: float, **details: float) -> None:
+        """Carry the robot to a pose, as `Body.place` does, and let its sensors notice."""
+        with self._lock:
+            self._catch_up()
+            self._body.place(x, y, heading, **details)
+        self._clock.sleep(TICK_MS / 1000)
+
+    def truth(self) -> Truth:
+        with self._lock:
+            self._catch_up()
+            return self._body.truth()
+
+    def true_pose(self) -> tuple[float, float, float]:
+        truth = self.truth()
+        return truth.x, truth.y, truth.heading
+
+    @property
+    def footprint(self) -> tuple[float, float]:
+        size = self._body.size
+        return size.wheelbase + 2 * size.wheel_radius, size.track_gauge + 2 * size.wheel_radius
+
+    def open(self) -> None:
+        """There is nothing to open."""
+
+    def close(self) -> None:
+        """There is nothing to close."""
+
+    def send(self, line: bytes) -> None:
+        with self._lock:
+            self._catch_up()
+            self._radio.inbox.append(line)
+            self._executor.step()
+
+    def receive(self, timeout: float) -> bytes | None:
+        deadline = self._clock.now() + timeout
+        while True:
+            with self._lock:
+                self._catch_up()
+                if self._radio.outbox:
+                    return self._radio.outbox.popleft()
+            now = self._clock.now()
+            if now >= deadline - 1e-9:
+                return None
+            self._clock.sleep(max(0.0, min(self._next_tick(), deadline) - now))
+
+    def _next_tick(self) -> float:
+        return self._origin + (self._milliseconds + TICK_MS) / 1000
+
+    def _catch_up(self) -> None:
+        now = self._clock.now() + 1e-9
+        while self._next_tick() <= now:
+            self._body.advance(TICK_MS / 1000)
+            self._milliseconds += TICK_MS
+            self._executor.step()

@@ -1,0 +1,51 @@
+"""What is simulated, in metres, radians and kilograms. docs/tracked.md explains each field."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+Floor = Callable[[float, float], float]  # friction at (x, y)
+
+
+@dataclass(frozen=True)
+class Dimensions:
+    wheelbase: float
+    track_gauge: float
+    wheel_radius: float
+    mass: float
+    mass_behind_front_axle: float
+    flipper_length: float
+    flipper_tip_radius: float
+    flipper_mass: float
+    flipper_torque: float
+
+
+@dataclass(frozen=True)
+class Noise:
+    pitch: float
+    flipper: float
+    odometry: float
+    start_position: float
+    start_heading: float
+    friction: float
+
+
+@dataclass(frozen=True)
+class Stairs:
+    """One step or several. (x, y) is the middle of the first riser; `heading` points up them."""
+
+    x: float
+    y: float
+    heading: float
+    rise: float
+    steps: int
+    run: float
+    width: float
+    landing: float
+    friction: float
+    riser_friction: float
+
+
+@dataclass(frozen=True)
+class World:
+    floor: Floor
+    stairs: Sequence[Stairs] = ()

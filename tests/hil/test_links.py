@@ -1,0 +1,71 @@
+"""Host, broker and executor as separate processes, in real time.
+
+Tests that need the link to hold allow a long silence, so that a busy machine cannot break them.
+The 300 ms to stop is checked on a set clock in tests/onboard, and timed in tests/bench.
+"""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from support.hil import FAILURES, LINKS, hardware_in_the_loop
+from support.programs import wait_until
+from surefoot.cli.tracked_rig import real_robot
+from surefoot.errors import DeviceError
+from surefoot.robots import Travel
+from surefoot.robots.tracked import Option, Skill, Until
+
+
+@pytest.mark.parametrize("link", LINKS)
+def test_a_move_an_option_and_a_stop_from_another_thread(tmp_path, link):
+    with hardware_in_the_loop(tmp_path, link, silence=2) as loop, real_robot(loop.section) as robot:
+        start = loop.server.body.truth().x
+        assert robot.move(Travel(0.1, 0.1)).ending == "done"
+        assert loop.server.body.truth().x - start == pytest.approx(0.1, abs=0.03)
+
+        outcome = robot.run_option(Option(5, flipper=1, until=Until("flipper", "<=", 1.2)))
+        assert outcome.ending == "done"
+        assert outcome.trace[0].flipper > 1.5 > 1.2 >= outcome.trace[-1].flipper
+
+        with ThreadPoolExecutor() as pool:
+            driving = pool.submit(robot.run_option, Option(60, speed=0.2))
+            wait_until(lambda: loop.server.body.speeds[0])
+            robot.stop()
+            assert driving.result().ending == "stopped"
+        wait_until(lambda: not loop.driven())
+        assert robot.sense().latched == "stopped"
+
+
+@pytest.mark.parametrize(("link", "failure"), FAILURES)
+def test_the_motors_stop_long_before_the_option_would_end(tmp_path, link, failure):
+    with hardware_in_the_loop(tmp_path, link, cable="stall" in failure) as loop:
+        loop.seconds_to_stop(failure)
+        assert not loop.driven()
+        assert loop.executor.poll() is None
+
+
+def test_a_marked_skill_outlives_the_broker_and_its_trace_comes_afterwards(tmp_path):
+    skill = Skill.sequence([Option(1.5, speed=0.2), Option(1.5, speed=-0.1)])
+    with (
+        hardware_in_the_loop(tmp_path, "mosquitto", silence=2) as loop,
+        real_robot(loop.section) as robot,
+        ThreadPoolExecutor() as pool,
+    ):
+        running = pool.submit(robot.run_skill, skill, finish_if_link_drops=True)
+        wait_until(loop.driven)
+        loop.broker.kill()
+        wait_until(lambda: loop.server.body.speeds[0] < 0)
+        wait_until(lambda: not loop.driven())
+        assert not running.done()
+        loop.start_broker()
+        outcome = running.result()
+    assert outcome.ending == "done"
+    assert outcome.duration == outcome.trace[-1].time >= 3
+    assert {sample.step for sample in outcome.trace} == {0, 1}
+
+
+def test_two_hosts_cannot_share_a_serial_port(tmp_path):
+    with hardware_in_the_loop(tmp_path, "serial") as loop, real_robot(loop.section) as robot:
+        with pytest.raises(DeviceError, match="no other program"), real_robot(loop.section):
+            pass
+        assert robot.sense().latched is None
