@@ -31,6 +31,7 @@ class Board:
         self._left = Track(0, left, tracks["left_encoder"], cycle, top_speed)
         self._right = Track(1, right, tracks["right_encoder"], cycle, top_speed)
         self._flipper_top_rate = flipper["top_rate"] * 1000
+        self._least_power = flipper["least_power"]
         self._ahead, self._stowed = flipper["reading_ahead"], flipper["reading_stowed"]
         self._angle_sensor = machine.ADC(machine.Pin(flipper["sensor"]))
         if hasattr(machine.ADC, "ATTN_11DB"):  # an ESP32 otherwise reads only up to 1 V
@@ -60,4 +61,6 @@ class Board:
             self._watchdog.feed()
         self._left.drive(left)
         self._right.drive(right)
-        self._flipper.power(flipper / self._flipper_top_rate)
+        # Without the least power, friction would hold the flippers just short of their target.
+        least = self._least_power if flipper > 0 else -self._least_power if flipper else 0
+        self._flipper.power(least + (1 - self._least_power) * flipper / self._flipper_top_rate)

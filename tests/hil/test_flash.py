@@ -69,6 +69,19 @@ def test_an_interrupted_or_damaged_copy_starts_nothing_and_can_be_run_again(boar
     assert flash(board)[1].latched is None
 
 
+def test_a_watchdog_that_fires_as_flashing_begins_does_no_harm(board):
+    def bite_once(data):
+        if b"sys.platform" in data:
+            board.tamper = lambda data: data
+            board.restart()
+            return b""
+        return data
+
+    board.tamper = bite_once
+    assert flash(board)[1].hazard is None
+    assert board.tamper is not bite_once
+
+
 def test_over_wifi_to_the_embedded_broker_and_no_secret_is_shown(board):
     said = []
     section, _ = flash(board, said, mqtt={"ssid": "lab", "host": "127.0.0.1", "port": free_port()})

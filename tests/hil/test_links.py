@@ -39,8 +39,7 @@ def test_a_move_an_option_and_a_stop_from_another_thread(tmp_path, link):
 @pytest.mark.parametrize(("link", "failure"), FAILURES)
 def test_the_motors_stop_long_before_the_option_would_end(tmp_path, link, failure):
     with hardware_in_the_loop(tmp_path, link, cable="stall" in failure) as loop:
-        loop.seconds_to_stop(failure)
-        assert not loop.driven()
+        assert loop.seconds_to_stop(failure) < 20  # of an option of 60 s
         assert loop.executor.poll() is None
 
 
@@ -62,6 +61,26 @@ def test_a_marked_skill_outlives_the_broker_and_its_trace_comes_afterwards(tmp_p
     assert outcome.ending == "done"
     assert outcome.duration == outcome.trace[-1].time >= 3
     assert {sample.step for sample in outcome.trace} == {0, 1}
+
+
+@pytest.mark.parametrize("link", ["mosquitto", "embedded"])
+def test_the_robot_reconnects_after_a_stall_in_mid_packet(tmp_path, link):
+    with (
+        hardware_in_the_loop(tmp_path, link, silence=2, cable=True) as loop,
+        real_robot(loop.section) as robot,
+    ):
+        robot.stop()
+        loop.cable.stall = True
+        wait_until(lambda: answers(robot), 60)
+        assert not loop.cable.stall
+        assert robot.sense().latched == "stopped"
+
+
+def answers(robot):
+    try:
+        return robot.sense()
+    except DeviceError:
+        return None
 
 
 def test_two_hosts_cannot_share_a_serial_port(tmp_path):

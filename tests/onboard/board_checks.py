@@ -48,7 +48,7 @@ def check_starts_still_and_brakes():
     assert list(machine.duties.values()) == [0] * 6
     board.drive(100, -100, 750)
     assert power(TRACKS["left_motor"]) > 0 > power(TRACKS["right_motor"])
-    assert abs(power(FLIPPER["motor"]) - 0.5) < 0.01
+    assert abs(power(FLIPPER["motor"]) - 0.575) < 0.01
     board.drive(0, 0, 0)
     assert list(machine.duties.values()) == [65535 * WIRING["brake_high"]] * 6
 

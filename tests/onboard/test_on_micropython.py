@@ -1,15 +1,13 @@
 import json
 import random
 import re
-import subprocess
 import tomllib
 from pathlib import Path
 
 import pytest
 
-from support.programs import micropython, program
+from support.programs import bytecode_size, micropython
 from surefoot.robots.tracked.board_examples import example_board_file
-from surefoot.robots.tracked.flashing import robot_code
 from surefoot.tasks.board import BoardFile
 
 HERE = Path(__file__).parent
@@ -25,11 +23,7 @@ def test_board_layer(check, board, brake_high, tmp_path):
 
 
 def test_the_code_compiles_to_under_32_kb(tmp_path):
-    for path, source in robot_code().items():
-        name = path.replace("/", "_")
-        (tmp_path / name).write_bytes(source)
-        subprocess.run([program("mpy-cross"), name], cwd=tmp_path, check=True)
-    assert 0 < sum(file.stat().st_size for file in tmp_path.glob("*.mpy")) < 32_000
+    assert 0 < bytecode_size(tmp_path) < 32_000
 
 
 def test_100_000_messages_in_96_kb_without_growth():

@@ -3,7 +3,7 @@ import runpy
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from support.programs import micropython
@@ -14,7 +14,6 @@ from surefoot_protocol.ticks import MASK, elapsed
 KEY = bytes(range(32))
 CODEC = Codec(KEY)
 LITERAL_LINES = Path(__file__).with_name("literal_lines.py")
-seeded = settings(derandomize=True, deadline=None, database=None)
 
 
 def signed(body, key=KEY):
@@ -29,7 +28,6 @@ def test_literal_lines_on_micropython():
     assert int(micropython(LITERAL_LINES)) == len(m.SIZES)
 
 
-@seeded
 @given(st.binary(min_size=32, max_size=32), st.integers(-MAX_VALUE, MAX_VALUE))
 def test_tag_is_standard_hmac(key, value):
     assert Codec(key).encode(m.Fetch(1, 2, 3, value)) == signed(b"fetch 1 2 3 %d" % value, key)
@@ -70,7 +68,6 @@ def test_the_longest_line_fits():
     assert CODEC.decode(CODEC.encode(trace)) == trace
 
 
-@seeded
 @given(st.lists(st.sampled_from([0, 1, 40, MAX_LINE, MAX_LINE + 2, 2000])), st.integers(1, 700))
 def test_splitter_finds_the_lines_however_they_are_cut(lengths, chunk):
     lines = [bytes([65 + place % 26]) * length for place, length in enumerate(lengths)]
@@ -83,7 +80,6 @@ def test_splitter_finds_the_lines_however_they_are_cut(lengths, chunk):
     assert [line for line in found if line] == [line for line in lines if 0 < len(line) <= MAX_LINE]
 
 
-@seeded
 @given(st.integers(0, MASK), st.integers(-(10**8), 10**8))
 def test_elapsed_sees_through_the_wrap(start, gap):
     assert elapsed(start, (start + gap) & MASK) == gap

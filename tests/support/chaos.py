@@ -19,12 +19,13 @@ class ChaosLink:
     """Loses, repeats, delays and damages lines, and restarts either side.
 
     `runs` holds each flipper rate that reached the motors, with the time that it began.
+    `given` holds the time at which the host last gave a new command with each rate.
     """
 
     def __init__(self, seed):
         self.random, self.clock = random.Random(seed), VirtualClock()
         self.to_robot, self.to_host, self.runs = [], [], []
-        self.faults = Counter()
+        self.faults, self.given, self.lines = Counter(), {}, set()
         self.host_dead = False
         self.ticks = self.rate = 0
         self.bench = Workbench()
@@ -37,6 +38,9 @@ class ChaosLink:
 
     def send(self, line):
         if not self.host_dead:
+            if line.startswith(b"option") and line not in self.lines:
+                self.lines.add(line)
+                self.given[self.bench.codec.decode(line).flipper_rate] = self.clock.now()
             self._carry(line, self.to_robot)
 
     def receive(self, timeout):
@@ -45,7 +49,7 @@ class ChaosLink:
             if self.clock.now() >= deadline:
                 return None
             self._tick()
-            if self._strikes("host restarts", 0.0005):
+            if self._strikes("host restarts", 0.00025):
                 self.host_dead = True
                 raise Crash
         return heapq.heappop(self.to_host)[1]
@@ -60,17 +64,17 @@ class ChaosLink:
             copy = bytearray(line)
             if self._strikes("damaged", 0.03):
                 copy[self.random.randrange(len(copy))] ^= 1 << self.random.randrange(8)
-            delay = self.random.choice((2, 5, 15, 200)) if self._strikes("delayed", 0.1) else 0
+            delay = self.random.choice((3, 10, 30, 400)) if self._strikes("delayed", 0.1) else 0
             if not self._strikes("lost", 0.1):
                 heapq.heappush(queue, (self.ticks + delay, bytes(copy)))
 
     def _tick(self):
-        self.clock.sleep(0.02)
+        self.clock.sleep(0.01)
         self.ticks += 1
-        if self._strikes("robot restarts", 0.0005):
+        if self._strikes("robot restarts", 0.00025):
             self.bench = Workbench()
         bench = self.bench
-        bench.now = (bench.now + 20) & MASK
+        bench.now = (bench.now + 10) & MASK
         while self.to_robot and self.to_robot[0][0] <= self.ticks:
             bench.inbox.append(heapq.heappop(self.to_robot)[1])
         bench.send = lambda line: self._carry(line, self.to_host)
@@ -78,6 +82,7 @@ class ChaosLink:
         bench.motors.positions[2] = 0.0  # so that the flipper never arrives
         rate = bench.motors.speeds[2]
         if rate and rate != self.rate:
+            assert self.clock.now() - self.given[rate] < 0.28, "a command ran late"
             self.runs.append((rate, self.clock.now()))
         self.rate = rate
 
@@ -111,7 +116,7 @@ def run_commands(count, seed=0):
         if ran:
             # A dead host's last command may still start, within the life of its stamp.
             grace = 0.27 if fate == "host died" else 0
-            assert asked < runs.pop()[1] <= answered + grace, "a command ran late"
+            assert asked < runs.pop()[1] <= answered + grace, "it ran after its answer"
         if fate not in ("unknown", "host died"):
             assert ran == (duration > 0.02), f"the host was wrongly told {fate}"
     assert not runs, "a command ran twice, or out of turn"

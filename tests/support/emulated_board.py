@@ -46,6 +46,9 @@ class EmulatedBoard:
         for end in self._ends:
             os.close(end)
 
+    def restart(self):
+        self._process.kill()
+
     def _wire(self):
         """Join two new terminals, and return their paths."""
         (first, near), (second, far) = os.openpty(), os.openpty()

@@ -8,6 +8,7 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
+from surefoot.robots.tracked.flashing import robot_code
 from surefoot_sim.tracked.server import module_path
 
 ROOT = Path(__file__).parents[2]
@@ -32,6 +33,15 @@ def micropython(script, *arguments, heap="2M"):
     )
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
+
+
+def bytecode_size(folder):
+    """Compile everything that goes on a board, and return its size in bytes."""
+    for path, source in robot_code().items():
+        name = path.replace("/", "_")
+        (folder / name).write_bytes(source)
+        subprocess.run([program("mpy-cross"), name], cwd=folder, check=True)
+    return sum(file.stat().st_size for file in folder.glob("*.mpy"))
 
 
 def free_port():

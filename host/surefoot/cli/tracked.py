@@ -33,7 +33,7 @@ def jog(
             outcome = robot.run_option(
                 tracked.Option(_FLIPPER_SECONDS, flipper=flipper, until=arrived)
             )
-            print(f"Flippers: {outcome.ending}{', within the limits' if outcome.clamped else ''}.")
+            print(f"Flippers: {outcome.ending}{', cut to the limits' if outcome.clamped else ''}.")
         if left or right:
             travel, ending = robot.move(Travel(left, right))
             print(f"Tracks: {ending}, after {travel.left:.3f} m and {travel.right:.3f} m.")

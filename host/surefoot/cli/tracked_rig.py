@@ -5,8 +5,9 @@ import os
 from typing import TYPE_CHECKING
 
 from surefoot.clock import Clock, WallClock
+from surefoot.errors import InputError
 from surefoot.robots.tracked import Link, TrackedRobot, keys
-from surefoot.tasks.tracked import BrokerSection, GroundSection, TrackedSection
+from surefoot.tasks.tracked import BrokerSection, GroundSection, LimitsSection, TrackedSection
 
 if TYPE_CHECKING:
     from surefoot.robots.tracked.mqtt_link import Login
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
 
 
 def real_robot(section: TrackedSection) -> TrackedRobot:
+    if dict(section.limits) != dict(LimitsSection()):
+        raise InputError("A real robot keeps its own limits: flash them from its board file.")
     key = keys.load_key(section.name)
     return TrackedRobot(_link(section, key), key, WallClock())
 

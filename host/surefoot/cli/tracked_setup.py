@@ -2,6 +2,7 @@
 
 import ipaddress
 import json
+import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from surefoot.tasks.board import BoardFile
 from surefoot.tasks.tracked import BrokerSection, TrackedSection
 
 _OWN_LAYER = "surefoot_hardware"
+_PORT_RETURNS = 10.0  # seconds for a USB port to reappear after the board restarts
 
 
 def install(
@@ -39,8 +41,7 @@ def install(
     say(f"Saved the new key in {keys.key_path(board.name)}. Waiting for the robot to start.")
     section = _task_section(board, port)
     try:
-        with real_robot(section) as robot:
-            return section, robot.sense()
+        return section, _first_reading(section)
     except DeviceError as error:
         raise DeviceError(
             f"The board is flashed, but the handshake failed. {error} To see whether the board "
@@ -56,6 +57,18 @@ def check_reachable(board: BoardFile) -> None:
                 f"A robot cannot reach a broker at {address}. Set mqtt.host to the address that "
                 "the broker's computer has on the robot's network."
             )
+
+
+def _first_reading(section: TrackedSection) -> Reading:
+    deadline = time.monotonic() + _PORT_RETURNS
+    while True:
+        try:
+            with real_robot(section) as robot:
+                return robot.sense()
+        except DeviceError:
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(0.2)
 
 
 def _read_layer(path: Path) -> bytes:

@@ -27,6 +27,7 @@ class FlipperWiring(Section):
     reading_ahead: Reading
     reading_stowed: Reading
     top_rate: PositiveFloat
+    least_power: float = Field(0.15, ge=0, le=0.6)
 
     @model_validator(mode="after")
     def _check_readings(self) -> Self:

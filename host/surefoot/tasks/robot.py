@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from surefoot.tasks.section import LOWER_CASE, UPPER_CASE, Section, metres
-from surefoot.tasks.tracked import GroundSection, TrackedSection
+from surefoot.tasks.tracked import BodySection, GroundSection, TrackedSection
 
 Wheel = Annotated[float, metres(2)]
 ActionName = Annotated[str, Field(min_length=1, max_length=40)]
@@ -47,11 +47,25 @@ class NxtSection(Section):
         return self.port is None
 
 
+def _skid_actions(body: BodySection) -> dict[str, tuple[float, float]]:
+    """Return moves like the NXT's. Tracks must skid to turn, and a long robot's skid further."""
+    turn, advance = 0.4, 0.02
+    skid = turn / 2 * body.scale * (body.track_gauge + body.wheelbase**2 / body.track_gauge)
+    inner, outer = round(advance - skid, 3), round(advance + skid, 3)
+    return {"left": (inner, outer), "forward": (0.08, 0.08), "right": (outer, inner)}
+
+
 class MarkedTrackedSection(TrackedSection):
-    """The tracked robot, with what it needs to navigate. Its tracks skid a long way to turn."""
+    """The tracked robot, with what it needs to navigate."""
 
     marker: MarkerSection = Field(default_factory=MarkerSection)
-    actions: Actions = Field({"left": (-0.2, 0.24), "forward": (0.08, 0.08), "right": (0.24, -0.2)})
+    actions: Actions = Field({})
+
+    @model_validator(mode="after")
+    def _fit_actions_to_body(self) -> Self:
+        if not self.actions:
+            self.actions.update(_skid_actions(self.body))
+        return self
 
 
 def _value_of(table: Any, key: str) -> Any:
@@ -82,4 +96,7 @@ class AnyTrackedTask(Section):
     @model_validator(mode="wrap")
     @classmethod
     def _skip_other_tables(cls, table: Any, validate: Any) -> Any:
+        robot = _value_of(table, "robot")
+        if isinstance(robot, dict) and str(_value_of(robot, "kind")).lower() == "nxt":
+            raise ValueError('this command is for a robot with kind = "tracked", not for the NXT')
         return validate({key: table[key] for key in table if key.lower() in cls.model_fields})

@@ -117,8 +117,6 @@ class TrackedSection(Section):
     def _check_link(self) -> Self:
         if self.port and self.mqtt:
             raise ValueError("give either port or mqtt, not both")
-        if not self.simulated and dict(self.limits) != dict(LimitsSection()):
-            raise ValueError("a real robot keeps its own limits: flash them from its board file")
         return self
 
     @property

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import mujoco
 
-from surefoot_sim.tracked.model import TIME_STEP, build
+from surefoot_sim.tracked.model import FLIPPER_GIVE, build
 from surefoot_sim.tracked.scene import Dimensions, Noise, World
 
 _BELT_LAG = 0.03  # seconds for a belt to get most of the way to a new speed
@@ -34,12 +34,11 @@ class Truth(NamedTuple):
 class Body:
     """Implements the executor's `Hardware`. It starts at the origin with its flippers upright."""
 
-    def __init__(
-        self, size: Dimensions, world: World, noise: Noise, seed: int, time_step: float = TIME_STEP
-    ) -> None:
-        self.size, self._floor, self._noise = size, world.floor, noise
-        self._model = build(size, list(world.stairs), time_step)
-        self._physics, self._time_step = self._model.physics, time_step
+    def __init__(self, size: Dimensions, world: World, noise: Noise, seed: int) -> None:
+        self.size, self._floor, self._stairs, self._noise = size, world.floor, world.stairs, noise
+        self._model = build(size, world.stairs)
+        self._physics = self._model.physics
+        self._time_step: float = self._physics.opt.timestep
         self._data = mujoco.MjData(self._physics)
         # Views into MuJoCo's memory, fetched once since each look-up costs as much as a step.
         self._position, self._servo = self._data.qpos, self._data.ctrl
@@ -52,15 +51,8 @@ class Body:
         self.speeds = (0, 0, 0)  # as the executor last set them
         self.place(0.0, 0.0, 0.0)
 
-    def place(
-        self,
-        x: float,
-        y: float,
-        heading: float,
-        flipper: float = math.pi / 2,
-        ground: float = 0.0,
-    ) -> None:
-        """Put the robot down on ground of that height, as a person would: never twice alike."""
+    def place(self, x: float, y: float, heading: float, flipper: float = math.pi / 2) -> None:
+        """Put the robot down on whatever is there, as a person would: never twice alike."""
         noise, gauss = self._noise, self._random.gauss
         x, y = gauss(x, noise.start_position), gauss(y, noise.start_position)
         heading = gauss(heading, noise.start_heading)
@@ -70,9 +62,7 @@ class Body:
         self._friction[obstacles] = self._nominal_friction[obstacles] * self._grip
 
         mujoco.mj_resetData(self._physics, self._data)
-        size = self.size
-        hang = size.flipper_tip_radius - size.flipper_length * math.sin(flipper)
-        self._position[:3] = (x, y, ground + max(size.wheel_radius, hang))
+        self._position[:3] = (x, y, self._clear_height(x, y, heading, flipper))
         self._position[3:7] = (math.cos(heading / 2), 0, 0, math.sin(heading / 2))
         self._position[_FLIPPER] = self._flipper_goal = flipper
         self._belts = [0.0, 0.0]
@@ -106,7 +96,7 @@ class Body:
         seconds = steps * self._time_step
         self._owed -= seconds
         self._turn_belts(seconds)
-        angle, give = float(self._position[_FLIPPER]), 2 * self._model.flipper_give
+        angle, give = float(self._position[_FLIPPER]), 2 * FLIPPER_GIVE
         goal = self._flipper_goal + self.speeds[2] / 1000 * seconds
         self._servo[0] = self._flipper_goal = min(max(goal, angle - give), angle + give)
         places = self._places.tolist()
@@ -123,6 +113,24 @@ class Body:
         )
         heading = math.atan2(ahead[1], ahead[0])
         return Truth(px, py, pz, heading, *_tilt(w, x, y, z), flipper, front, rear)
+
+    def _clear_height(self, x: float, y: float, heading: float, flipper: float) -> float:
+        """Return the least height at which the level robot has no wheel in the ground."""
+        size, cos, sin = self.size, math.cos(heading), math.sin(heading)
+        half, reach = size.wheelbase / 2, size.flipper_length
+        wheels = (  # how far ahead each is, and how far it hangs below the axles
+            (-half, size.wheel_radius),
+            (half, size.wheel_radius),
+            (half + reach * math.cos(flipper), size.flipper_tip_radius - reach * math.sin(flipper)),
+        )
+        return max(
+            hang + self._ground(x + ahead * cos - left * sin, y + ahead * sin + left * cos)
+            for ahead, hang in wheels
+            for left in (-size.track_gauge / 2, size.track_gauge / 2)
+        )
+
+    def _ground(self, x: float, y: float) -> float:
+        return max((stairs.height_at(x, y) for stairs in self._stairs), default=0.0)
 
     def _turn_belts(self, seconds: float) -> None:
         before = self._belts.copy()

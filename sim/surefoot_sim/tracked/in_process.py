@@ -1,5 +1,6 @@
 """The executor and the body inside the host's process, on the host's clock."""
 
+import math
 import random
 import threading
 from collections import deque
@@ -49,11 +50,11 @@ class InProcessRobot:
             Limits(limits),
         )
 
-    def place(self, x: float, y: float, heading: float, **details: float) -> None:
+    def place(self, x: float, y: float, heading: float, flipper: float = math.pi / 2) -> None:
         """Carry the robot to a pose, as `Body.place` does, and let its sensors notice."""
         with self._lock:
             self._catch_up()
-            self._body.place(x, y, heading, **details)
+            self._body.place(x, y, heading, flipper)
         self._clock.sleep(TICK_MS / 1000)
 
     def truth(self) -> Truth:

@@ -5,6 +5,7 @@ surface. These shapes collide with boxes in closed form, which keeps the simulat
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import mujoco
@@ -17,7 +18,7 @@ TIME_STEP = 0.005
 
 # A riser is a slippery plate that stands a little proud, and ends just under the grippy edge.
 _RISER_PROUD, _RISER_BELOW_EDGE = 0.003, 0.015
-_FLIPPER_GIVE = 0.02  # radians that the flipper's gearing yields under its full torque
+FLIPPER_GIVE = 0.02  # radians that the flipper's gearing yields under its full torque
 _HULL_FRICTION = 0.3
 _SPHERE, _CAPSULE, _BOX = (
     mujoco.mjtGeom.mjGEOM_SPHERE,
@@ -32,12 +33,11 @@ class Model:
     belts: NDArray[np.float64]  # [geom, 6, side]: surface velocity for each belt at 1 m/s
     wheels: list[int]  # the geoms that can touch the floor
     obstacles: list[int]
-    flipper_give: float
 
 
-def build(size: Dimensions, stairs: list[Stairs], time_step: float) -> Model:
+def build(size: Dimensions, stairs: Sequence[Stairs]) -> Model:
     spec = mujoco.MjSpec()
-    spec.option.timestep = time_step
+    spec.option.timestep = TIME_STEP
     spec.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
     spec.option.cone = mujoco.mjtCone.mjCONE_ELLIPTIC
     spec.option.impratio = 10
@@ -52,12 +52,12 @@ def build(size: Dimensions, stairs: list[Stairs], time_step: float) -> Model:
     for geom, side in belts:
         velocities[geom.id, :, side] = geom.surfacevel
     wheels = [geom.id for geom, _ in belts if geom.type == _SPHERE]
-    return Model(physics, velocities, wheels, [geom.id for geom in obstacles], _FLIPPER_GIVE)
+    return Model(physics, velocities, wheels, [geom.id for geom in obstacles])
 
 
 def _add_stairs(spec: mujoco.MjSpec, stairs: Stairs) -> list[mujoco.MjsGeom]:
     cos, sin = math.cos(stairs.heading), math.sin(stairs.heading)
-    end = (stairs.steps - 1) * stairs.run + stairs.landing
+    end = stairs.length
     geoms = []
     for step in range(stairs.steps):
         start, top = step * stairs.run, (step + 1) * stairs.rise
@@ -94,7 +94,7 @@ def _add_robot(spec: mujoco.MjSpec, size: Dimensions) -> list[tuple[mujoco.MjsGe
     flippers = body.add_body(pos=(half, 0, 0))
     _set_inertia(flippers, size.flipper_mass, reach / 2, (reach, size.track_gauge, radius))
     # The servo settles in about 75 ms at any size, and holds like a worm gear when unpowered.
-    stiffness = size.flipper_torque / _FLIPPER_GIVE
+    stiffness = size.flipper_torque / FLIPPER_GIVE
     flippers.add_joint(name="flippers", axis=(0, -1, 0), armature=stiffness / 5000)
     servo = spec.add_actuator(target="flippers", trntype=mujoco.mjtTrn.mjTRN_JOINT)
     servo.set_to_position(kp=stiffness, kv=stiffness / 40)

@@ -1,5 +1,6 @@
 """What is simulated, in metres, radians and kilograms. docs/tracked.md explains each field."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -43,6 +44,18 @@ class Stairs:
     landing: float
     friction: float
     riser_friction: float
+
+    @property
+    def length(self) -> float:
+        return (self.steps - 1) * self.run + self.landing
+
+    def height_at(self, x: float, y: float) -> float:
+        cos, sin = math.cos(self.heading), math.sin(self.heading)
+        along = (x - self.x) * cos + (y - self.y) * sin
+        across = (y - self.y) * cos - (x - self.x) * sin
+        if not 0 <= along <= self.length or abs(across) > self.width / 2:
+            return 0.0
+        return self.rise * min(along // self.run + 1, self.steps)
 
 
 @dataclass(frozen=True)

@@ -58,6 +58,19 @@ def test_the_stairs_can_be_climbed():
     assert rig.simulator.truth().z == pytest.approx(5 * 0.15 + 0.07, abs=0.03)
 
 
+def test_the_climbs_do_not_depend_on_the_time_step(monkeypatch):
+    monkeypatch.setattr("surefoot_sim.tracked.model.TIME_STEP", 0.001)
+    assert Rig(HIGH).climbs(reversing(), backwards=True)
+    assert Rig(STAIRS).climbs(up_the_stairs())
+    assert [Rig(LOW).climbs(forwards(degrees)) for degrees in (0, 45)] == [False, True]
+
+
+def test_the_robot_can_be_put_down_on_a_landing():
+    rig = Rig(STAIRS | {"heading": math.pi / 2})
+    rig.simulator.place(0, 2.5, 1)
+    assert rig.simulator.truth().z == pytest.approx(5 * 0.15 + 0.07, abs=0.002)
+
+
 def test_rearing_over_trips_the_tilt_guard():
     rig = Rig()
     assert rig.robot.run_option(flippers(270)).ending == "tilted"

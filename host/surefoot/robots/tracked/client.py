@@ -225,7 +225,7 @@ class TrackedRobot(Robot):
                 return Outcome("refused")
             raise _refusal(answer)
         try:
-            trace = () if kind is messages.Action else self._fetch_trace(session, answer)
+            trace = self._fetch_trace(session, sent[-1], answer.samples)
         except SessionLost:
             self._lost, trace = True, ()
         return Outcome(
@@ -239,7 +239,7 @@ class TrackedRobot(Robot):
     def _follow(self, session: Session, command: Any, limit: int, watch: Watch | None) -> Any:
         """Keep a motion alive until its result or refusal comes."""
         clock = self._clock
-        alone = type(command) is messages.Start and command.finish
+        alone = _runs_alone(command)
         allowed = limit / 1000 + (_RETURN_TO_RANGE if alone else self._patience)
         started = heard = clock.now()
         cancelling = False
@@ -261,19 +261,25 @@ class TrackedRobot(Robot):
                 session.send(session.compose(messages.Cancel, about=command.id))
         raise Silence(clock.now() - heard)
 
-    def _fetch_trace(self, session: Session, result: messages.Result) -> tuple[Sample, ...]:
+    def _fetch_trace(self, session: Session, command: Any, count: int) -> tuple[Sample, ...]:
+        if type(command) is messages.Action:
+            return ()
         samples: list[Sample] = []
-        while len(samples) < result.samples:
-            request = session.compose(messages.Fetch, len(samples), about=result.id)
+        while len(samples) < count:
+            request = session.compose(messages.Fetch, len(samples), about=command.id)
             values = session.ask(
                 request,
-                self._patience,
+                _RETURN_TO_RANGE if _runs_alone(command) else self._patience,
                 lambda answer: type(answer) is messages.Trace and answer.first == len(samples),
             ).values
             for at in range(0, len(values), messages.SAMPLE_SIZE):
                 time, step, *sensors = values[at : at + messages.SAMPLE_SIZE]
                 samples.append(Sample(time / 1000, step, *[value / 1000 for value in sensors]))
         return tuple(samples)
+
+
+def _runs_alone(command: Any) -> bool:
+    return type(command) is messages.Start and bool(command.finish)
 
 
 def _reading(telemetry: messages.Telemetry) -> Reading:

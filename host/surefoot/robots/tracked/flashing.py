@@ -20,8 +20,13 @@ _PLATFORMS = ("esp32", "rp2")
 _PACKAGES = ("surefoot_protocol", "surefoot_onboard")
 _DESKTOP_ONLY = ("ports.py", "desktop.py")
 _MAIN = b"from surefoot_onboard.start import main\n\nmain()\n"
+# The pause lets the host close the port first: one held open would come back under another name.
 _RESET = "import machine, time; time.sleep_ms(100); machine.reset()"
 _RESET_WAIT, _REPLY_WAIT, _CONNECT_WAIT = 0.5, 5.0, 12.0  # seconds
+
+
+class _BrokenOff(DeviceError):
+    pass
 
 
 def robot_code() -> dict[str, bytes]:
@@ -50,12 +55,12 @@ def flash(
     main.py goes first and comes back last, so a flash that is cut short leaves a board that does
     nothing. `on_verified` is called just before it comes back.
     """
-    with _raw_repl(port) as board:
-        say(f"Found {_check_firmware(board, any_platform)}.")
-        if board.fs_exists("main.py"):
-            _retire_main(board, say)
-        # A running watchdog would cut the copy short, and only a reset stops it.
-        _reset(board)
+    if port.startswith("/") and not Path(port).exists():
+        raise DeviceError(f"There is no port {port}. Plug the board in, and check the port's name.")
+    try:
+        _disarm(port, any_platform, say)
+    except _BrokenOff:
+        _disarm(port, any_platform, say)  # its watchdog fired, and is off after that restart
     with _raw_repl(port) as board:
         wanted = robot_code() | dict(files)
         for package in _PACKAGES:
@@ -66,7 +71,18 @@ def flash(
         say(f"Verified {len(wanted)} files, of which {copied} had to be copied.")
         on_verified()
         board.exec("import os; os.rename('main.new', 'main.py')")
-        _reset(board)
+        board.exec_raw_no_follow(_RESET)
+    time.sleep(_RESET_WAIT)
+
+
+def _disarm(port: str, any_platform: bool, say: Callable[[str], None]) -> None:
+    """Leave the board restarted with nothing to run, since only a reset stops a watchdog."""
+    with _raw_repl(port) as board:
+        say(f"Found {_check_firmware(board, any_platform)}.")
+        if board.fs_exists("main.py"):
+            _retire_main(board, say)
+        board.exec_raw_no_follow(_RESET)
+    time.sleep(_RESET_WAIT)
 
 
 @contextmanager
@@ -77,7 +93,7 @@ def _raw_repl(port: str) -> Iterator[Any]:
     except (TransportError, OSError) as error:
         # The board's own words are left out, since a traceback could quote a secret.
         cause = error.strerror if isinstance(error, OSError) and error.strerror else "no answer"
-        raise DeviceError(
+        raise _BrokenOff(
             f"Flashing over {port} broke off ({cause}). Check the cable and that the board has "
             "100 kB free, and run the same command again."
         ) from None
@@ -148,8 +164,3 @@ def _copy(board: Any, path: str, data: bytes) -> bool:
             "100 kB free, and run the same command again."
         )
     return True
-
-
-def _reset(board: Any) -> None:
-    board.exec_raw_no_follow(_RESET)
-    time.sleep(_RESET_WAIT)

@@ -1,5 +1,6 @@
 """Lines over a USB or Bluetooth serial port."""
 
+import os
 import threading
 import time
 from collections import deque
@@ -34,8 +35,10 @@ class SerialLink:
                 exclusive=True,
             )
         except (OSError, ValueError) as error:
+            number = getattr(error, "errno", None)
+            cause = os.strerror(number) if number else error
             raise DeviceError(
-                f"Cannot open the serial port {self._name}: {error}. Check that the robot is "
+                f"Cannot open the serial port {self._name}: {cause}. Check that the robot is "
                 "plugged in or paired, and that no other program is using it."
             ) from error
 

@@ -1,0 +1,101 @@
+"""The tracked robot's verbs, as a user runs them."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from support.emulated_board import EmulatedBoard
+from support.programs import free_port, program, running
+from surefoot.tasks.loading import find_task
+
+SUREFOOT = Path(sys.executable).with_name("surefoot")
+
+
+def surefoot(*arguments, status=0):
+    done = subprocess.run(
+        [SUREFOOT, *map(str, arguments)],
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        timeout=300,
+    )
+    assert done.returncode == status, done.stderr
+    assert "Traceback" not in done.stderr
+    return done.stderr if status else done.stdout
+
+
+@pytest.fixture
+def file(tmp_path):
+    def write(name, text):
+        (tmp_path / name).write_text(text)
+        return tmp_path / name
+
+    return write
+
+
+def test_from_the_example_board_file_to_a_first_move(tmp_path, file):
+    example = surefoot("flash", "--example", "pico-w").replace("[limits]", "[limits]\nsilence = 2")
+    with EmulatedBoard(tmp_path, platform="rp2") as board:
+        task = file("task.toml", surefoot("flash", file("b.toml", example), "--port", board.port))
+        assert "Tracks: stalled" in surefoot("jog", task, "--left", 0.2)
+        assert "armed" in surefoot("rearm", task)
+
+
+@pytest.mark.parametrize("link", ["serial", "mqtt"])
+def test_sim_tracked_serves_a_robot_that_can_be_driven(file, link):
+    robot = '[robot]\nkind = "tracked"\nname = "sim"\n'
+    broker = f"mqtt.port = {free_port()}\n" if link == "mqtt" else ""
+    world = file(
+        "world.toml", robot + broker + "limits.silence = 2\n[[ground.stairs]]\nx = 3\nrise = 0.1"
+    )
+    interpreter = ["--micropython", program("micropython")] if broker else []
+    command = (SUREFOOT, "sim", "tracked", world, *interpreter)
+    with running(*command, stdout=subprocess.PIPE, text=True) as server:
+        place = server.stdout.readline().strip()
+        task = file("task.toml", robot + (broker or f'port = "{place}"'))
+        shown = surefoot("jog", task, "--left", 0.1, "--right", 0.1, "--flipper", 1.2)
+        server.terminate()
+        server.wait(20)
+    assert "Flippers: done.\nTracks: done, after 0.1" in shown
+
+
+def test_navigate_needs_only_another_robot_section(tmp_path, file):
+    robot = '\n[robot]\nkind = "tracked"\nbody.scale = 0.25\n'
+    task = file("task.toml", find_task("navigate", "paper").read_text() + robot)
+    result = surefoot("navigate", task, "--episodes", 3, "--out", tmp_path / "run", "--json")
+    assert [episode["end"] for episode in json.loads(result)["episodes"]].count("goal") >= 2
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "complaint"),
+    [
+        ("sda = 21", "sda = 25", "pin 25 is given 2 times"),
+        ("sda = 21", "sad = 21", "did you mean 'sda'"),
+        ("# [uart]", '[mqtt]\nssid = "lab"\nhost = "127.0.0.1"', "cannot reach a broker"),
+        ("# [uart]", '[mqtt]\nssid = "lab"\nhost = "192.0.2.1"', "SUREFOOT_WIFI_PASSWORD"),
+        ('name = "robot"', 'hardware = "gone.py"', "Cannot read the board layer"),
+        ("", "", "There is no port"),
+    ],
+)
+def test_a_mistake_in_the_board_file_is_named_before_any_port_is_opened(file, old, new, complaint):
+    board = file("board.toml", surefoot("flash", "--example", "esp32").replace(old, new))
+    assert complaint in surefoot("flash", board, "--port", board.with_name("none"), status=2)
+
+
+@pytest.mark.parametrize(
+    ("lines", "complaint"),
+    [
+        ("", "give its [robot] table a port or mqtt"),
+        ('port = "none"', "no valid key for the robot 'robot'"),
+        ('port = "none"\nlimits.speed = 1', "flash them from its board file"),
+        ("body.wheelbase = 500", "give metres, not millimetres"),
+    ],
+)
+def test_a_mistake_in_the_robot_section_is_named(file, lines, complaint):
+    task = file("task.toml", f'[robot]\nkind = "tracked"\n{lines}')
+    told = surefoot("jog", task, status=2)
+    assert complaint in told
+    assert told.count("\n") == 1
