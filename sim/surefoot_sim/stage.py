@@ -13,7 +13,6 @@ from surefoot_sim.cards import Card, chassis_card, chessboard_card
 from surefoot_sim.clock import Clock
 
 PLACING_ERROR = (0.01, 0.01, 0.05)  # standard deviations, in metres and radians
-WALK_SECONDS = 10.0
 CLICK_ERROR = 0.3  # pixels, on a zoomed picture
 
 
@@ -31,6 +30,8 @@ class Body(Protocol):
 
 
 class Stage:
+    longest_pause = 10.0  # seconds; this person only ever carries
+
     def __init__(
         self,
         arena: Arena,
@@ -44,7 +45,7 @@ class Stage:
         self.arena, self.body = arena, body
         self._marker, self._marker_height = marker, marker_height
         self._chassis = chassis_card(*body.footprint)
-        self._clock, (camera_rng, self._rng) = clock, rng.spawn(2)
+        camera_rng, self._rng = rng.spawn(2)
         self._robot_present = False
         self._held: list[Card] = []
         self.camera = OverheadCamera(arena, picture_size, self._scene, clock, camera_rng)
@@ -54,7 +55,6 @@ class Stage:
 
     def place_robot(self, start: tuple[float, float, float]) -> None:
         """Put the robot down about as well as a person would."""
-        self._clock.sleep(WALK_SECONDS)
         self.body.place(*self._rng.normal(start, PLACING_ERROR).tolist())
         self._robot_present = True
 

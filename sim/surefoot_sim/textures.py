@@ -55,10 +55,10 @@ def _wood(canvas: _Canvas) -> Field:
 def _rocks(canvas: _Canvas) -> Field:
     """Stones about 25 mm across, set in pale wax."""
     seeds = canvas.rng.random(canvas.shape) < (canvas.resolution / 0.028) ** 2
-    distance, stone = cv2.distanceTransformWithLabels(
+    distance, nearest = cv2.distanceTransformWithLabels(
         (~seeds).view(np.uint8), cv2.DIST_L2, 5, labelType=cv2.DIST_LABEL_PIXEL
     )
-    stone = stone.astype(int)
+    stone = np.asarray(nearest, np.int64)
     count = stone.max() + 1
     colours = canvas.rng.uniform(70, 160, (count, 1)) * canvas.rng.uniform(0.9, 1.1, (count, 3))
     radii = canvas.rng.uniform(0.011, 0.02, count) / canvas.resolution

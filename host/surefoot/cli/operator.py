@@ -1,15 +1,21 @@
 """The person at the terminal."""
 
+import math
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 from surefoot.cli.progress import Progress
 from surefoot.errors import InputError
 from surefoot.geometry import Pose
 from surefoot.robots import Robot
 
+TEND_PERIOD = 1.0  # seconds
+
 
 class TerminalOperator:
+    longest_pause = math.inf
+
     def __init__(self, robot: Robot, progress: Progress) -> None:
         self._robot, self._progress = robot, progress
 
@@ -21,16 +27,22 @@ class TerminalOperator:
 
     def _ask(self, request: str) -> None:
         """Wait for Enter, keeping the robot awake meanwhile."""
-        _forget_typed_lines()
-        answers: list[str] = []
-        reader = threading.Thread(target=lambda: answers.append(sys.stdin.readline()), daemon=True)
-        with self._progress.hidden():
-            self._progress.say(f"{request}. Then press Enter.", "bold")
-            reader.start()
-            while reader.is_alive():
+        answered = threading.Event()
+
+        def tend() -> None:
+            while not answered.wait(TEND_PERIOD):
                 self._robot.tend()
-                reader.join(1.0)
-        if answers in ([], [""]):
+
+        _forget_typed_lines()
+        with self._progress.hidden(), ThreadPoolExecutor(1) as pool:
+            self._progress.say(f"{request}. Then press Enter.", "bold")
+            tending = pool.submit(tend)
+            try:
+                line = sys.stdin.readline()
+            finally:
+                answered.set()
+        tending.result()
+        if not line:
             raise InputError("nobody can press Enter, because input has ended; run in a terminal")
 
 

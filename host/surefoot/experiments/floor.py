@@ -42,6 +42,8 @@ def blank_course(section: CourseSection) -> Course:
         paint(area, shape, section.resolution)
         for area in (section.bounds, section.forbidden, section.goal)
     )
+    if not (goal & bounds).any():
+        raise InputError("the goal cannot be reached, because it is outside the bounds; move it")
     course = Course(np.zeros(shape, np.uint8), bounds & ~forbidden, goal, section.resolution)
     start = Pose(*section.start)
     course.check_start(start)

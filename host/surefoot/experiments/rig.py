@@ -13,6 +13,8 @@ from surefoot.vision.camera import Camera
 class Operator(Protocol):
     """Whoever carries the robot. Each call returns once the job is done."""
 
+    longest_pause: float  # seconds after which nobody is coming to put things right
+
     def clear_floor(self) -> None: ...
 
     def place_robot(self, start: Pose) -> None: ...

@@ -17,8 +17,7 @@ from surefoot.vision.markers import MarkerFinder
 
 Seen = TypeVar("Seen")
 
-LONGEST_PAUSE = 600.0  # seconds
-RETRY_PERIOD = 1.0
+RETRY_PERIOD = 1.0  # seconds
 MOST_PLACINGS = 10
 MOST_IDLE_MOVES = 8  # stalled or cut short, in a row
 
@@ -73,7 +72,7 @@ class WatchedRobot:
     def _wait_for(self, look: Callable[[], Seen]) -> tuple[Seen, bool]:
         """Return what was seen, and whether that took no pause."""
         clock, reason = self._rig.clock, None
-        deadline = clock.now() + LONGEST_PAUSE
+        deadline = clock.now() + self._rig.operator.longest_pause
         while clock.now() < deadline:
             try:
                 seen = look()
@@ -86,4 +85,4 @@ class WatchedRobot:
                 if reason:
                     self._report(Resumed())
                 return seen, reason is None
-        raise DeviceError(f"gave up after {LONGEST_PAUSE / 60:g} minutes: {reason}")
+        raise DeviceError(f"gave up waiting: {reason}")

@@ -19,18 +19,20 @@ def free_run(clearance: Floats, x: float, y: float, dx: float, dy: float, limit:
     Leaps by the clearance in the open, and visits every cell near an edge.
     """
     rows, cols = clearance.shape
-    run = 0.0
+    run, last_col, last_row = 0.0, int(x), int(y)
     while run <= limit:
         here_x, here_y = x + run * dx, y + run * dy
         if not (0 <= here_x < cols and 0 <= here_y < rows):
             return run
         col, row = int(here_x), int(here_y)
         room = clearance[row, col]
-        if room == 0:
+        # A line through a corner does not slip between two cells that meet there.
+        if room == 0 or clearance[last_row, col] == clearance[row, last_col] == 0:
             return run
         to_col = (col + (dx > 0) - here_x) / dx if dx != 0 else np.inf
         to_row = (row + (dy > 0) - here_y) / dy if dy != 0 else np.inf
         run += max(room - CELL_DIAGONAL, min(to_col, to_row) + NUDGE)
+        last_col, last_row = col, row
     return np.inf
 
 

@@ -63,7 +63,8 @@ class FloorMaps:
         for end, (label, colour, marker) in ENDINGS.items():
             if last := [history.paths[e.episode][-1][:2] for e in history.endings if e.end == end]:
                 axes.scatter(
-                    *np.transpose(last),
+                    [x for x, _ in last],
+                    [y for _, y in last],
                     s=26,
                     color=colour,
                     marker=marker,

@@ -1,8 +1,9 @@
 """The [camera] section, for a real camera."""
 
+import re
 from typing import Annotated, Self
 
-from pydantic import Field, PositiveFloat, PositiveInt, model_validator
+from pydantic import Field, PositiveFloat, PositiveInt, field_serializer, model_validator
 
 from surefoot.tasks.section import Point, Section, metres
 
@@ -27,6 +28,11 @@ class CameraSection(Section):
     floor: list[FloorPoint] = Field(min_length=4, max_length=1000)
     height: Annotated[float, Field(ge=0.2), metres(30)] | None = None
     lens: LensSection | None = None
+
+    @field_serializer("source")
+    def _without_secrets(self, source: int | str) -> int | str:
+        """Run folders get shared, and a stream's URL may hold a password or a token."""
+        return re.sub(r"(?<=://).*@|\?.*", "", source) if isinstance(source, str) else source
 
     @model_validator(mode="after")
     def _check_optics(self) -> Self:

@@ -42,11 +42,12 @@ class Locator:
 
         One frame would not do: a camera that froze in mid-move still gives one that is new.
         """
-        since, earlier = self._clock.now(), None
+        since, earlier, near = self._clock.now(), None, None
         while True:
-            found = self._finder.find(self._fresh_frame(since))
-            if len(found) == 1:
-                pose = marker_pose(found[0], self._calibration, self._marker_height)
+            found = self._finder.find(self._fresh_frame(since), near)
+            near = found[0] if len(found) == 1 else None
+            if near is not None:
+                pose = marker_pose(near, self._calibration, self._marker_height)
                 if earlier and (mean := _mean_if_still(earlier, pose)):
                     return mean
                 earlier, trouble = pose, "the robot is still moving"

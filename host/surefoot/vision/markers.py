@@ -11,7 +11,10 @@ from surefoot.geometry import Pose
 from surefoot.vision.calibration import Calibration
 
 EDGE_STATIONS = np.linspace(0.12, 0.88, 24)  # along a side, clear of the rounded corners
-EDGE_SAMPLES = 21
+EDGE_OFFSETS = np.linspace(-1, 1, 21)
+LINE_FIT = np.linalg.pinv(np.vander(EDGE_STATIONS, 2))
+INSET = 0.5  # pixels: ArUco's corners are the centres of the outermost dark pixels
+NEXT, PREVIOUS = [1, 2, 3, 0], [3, 0, 1, 2]
 
 
 class MarkerFinder:
@@ -23,10 +26,22 @@ class MarkerFinder:
         settings = cv2.aruco.DetectorParameters()
         # By default, the outline of a narrow white rim swallows the marker inside it.
         settings.minMarkerDistanceRate = 0.03
+        # Reading only the middle of each bit stops blur from hiding a small marker in plain view.
+        settings.perspectiveRemovePixelPerCell = 8
+        settings.perspectiveRemoveIgnoredMarginPerCell = 0.25
         self._detector = cv2.aruco.ArucoDetector(codes, settings)
 
-    def find(self, picture: Picture) -> list[Floats]:
-        """Return the (4, 2) corners, clockwise from top left, of each copy of the marker."""
+    def find(self, picture: Picture, near: Floats | None = None) -> list[Floats]:
+        """Return the (4, 2) corners, clockwise from top left, of each copy of the marker.
+
+        Given the corners that it had a moment ago, only that part of the picture is searched.
+        """
+        left = top = 0
+        if near is not None:
+            reach = np.ptp(near, axis=0).max()
+            left, top = (near.min(axis=0) - reach).clip(0).astype(int)
+            right, bottom = (near.max(axis=0) + reach).astype(int)
+            picture = picture[top:bottom, left:right]
         grey = np.asarray(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), np.uint8)
         outlines, ids, _ = self._detector.detectMarkers(grey)
         found: list[Floats] = []
@@ -37,30 +52,32 @@ class MarkerFinder:
                 math.dist(corners.mean(axis=0), other.mean(axis=0)) > side / 2 for other in found
             ):
                 found.append(self._fit_edges(grey, self._fit_edges(grey, corners)))
-        return found
+        return [np.add(corners, (left, top)) for corners in found]
 
     def _fit_edges(self, grey: Picture, corners: Floats) -> Floats:
         """Fit a line to each side's dark-to-light step, and cross the lines.
 
-        A whole side gives a far steadier heading than the few pixels around a corner.
+        A whole side gives a far steadier heading than the few pixels around a corner. Points are
+        complex numbers here, and arrays run by side, station along it, and offset across it.
         """
-        lines = []
-        for start, end in zip(corners, np.roll(corners, -1, axis=0), strict=True):
-            length = math.dist(start, end)
-            along = (end - start) / length
-            outward = np.array([along[1], -along[0]])
-            reach = min(max(0.55 * length / self._cells, 1.5), 6.0)  # within the black border
-            offsets = np.linspace(-reach, reach, EDGE_SAMPLES)
-            stations = start + np.outer(EDGE_STATIONS * length, along)
-            samples = (stations[:, None] + np.outer(offsets, outward)).astype(np.float32)
-            profiles = cv2.remap(grey, samples, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
-            steps = np.diff(profiles.astype(float), axis=1).clip(0) ** 2 + 1e-9
-            edges = steps @ (offsets[1:] + offsets[:-1]) / 2 / steps.sum(axis=1)
-            slope, shift = np.polyfit(EDGE_STATIONS, edges, 1)
-            ends = (start + shift * outward, end + (shift + slope) * outward)
-            lines.append(np.cross([*ends[0], 1], [*ends[1], 1]))
-        crossings = np.cross(np.roll(lines, 1, axis=0), lines)
-        return np.asarray(crossings[:, :2] / crossings[:, 2:])
+        starts = corners @ (1, 1j)
+        sides = starts[NEXT] - starts
+        outward = -1j * sides / abs(sides)
+        reach = np.clip(0.55 * abs(sides).mean() / self._cells, 1.5, 6)  # within the black border
+        offsets = EDGE_OFFSETS * reach
+        stations = starts[:, None] + sides[:, None] * EDGE_STATIONS
+        samples = (stations[..., None] + outward[:, None, None] * offsets).astype(np.complex64)
+        pixels = samples.view(np.float32).reshape(-1, len(offsets), 2)
+        profiles = cv2.remap(grey, pixels, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
+        steps = np.diff(profiles.astype(float)).clip(0) ** 2 + 1e-9
+        edges = steps @ (offsets[1:] + offsets[:-1]) / 2 / steps.sum(axis=1)
+        slopes, shifts = LINE_FIT @ edges.reshape(4, -1).T
+        starts, sides = starts + (shifts - INSET) * outward, sides + slopes * outward
+        before = sides[PREVIOUS].conj()
+        crossings = (
+            starts + sides * (before * (starts[PREVIOUS] - starts)).imag / (before * sides).imag
+        )
+        return np.column_stack([crossings.real, crossings.imag])
 
 
 def marker_pose(corners: Floats, calibration: Calibration, height: float) -> Pose:

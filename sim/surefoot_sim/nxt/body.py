@@ -56,6 +56,7 @@ class WheeledBody:
 
     def true_pose(self) -> tuple[float, float, float]:
         self._brick.catch_up()
+        self._follow_motors(least=0)
         return self._pose
 
     def place(self, x: float, y: float, heading: float) -> None:
@@ -63,11 +64,10 @@ class WheeledBody:
         self._pose = (x, y, heading)
         self._angles = (self._left.angle, self._right.angle)
 
-    def _follow_motors(self) -> None:
+    def _follow_motors(self, least: float = STRIDE) -> None:
         left = (self._left.angle - self._angles[0]) * self._metres_per_degree
         right = (self._right.angle - self._angles[1]) * self._metres_per_degree
-        still = self._left.quiet and self._right.quiet
-        if abs(left) < STRIDE > abs(right) and not still:
+        if abs(left) <= least and abs(right) <= least:
             return
         self._angles = (self._left.angle, self._right.angle)
         x, y, heading = self._pose

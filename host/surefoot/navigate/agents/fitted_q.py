@@ -37,7 +37,7 @@ class FittedQ(Agent):
 
     def choose(self, pose: Pose, terrain: int) -> int:
         if self._refit_due:
-            self._forest = self._refit()
+            self._forest = self._refit(self._forest, ITERATIONS)
             self._fitted_steps, self._refit_due = len(self._steps), False
         if self.rng.random() < EXPLORATION:
             return int(self.rng.integers(self.actions))
@@ -50,18 +50,19 @@ class FittedQ(Agent):
             Pose(x + (col + 0.5) * grid.cell, y + (row + 0.5) * grid.cell, k * math.tau / HEADINGS)
             for k, row, col in np.ndindex(shape)
         ]
-        worths = self._worths(self._refit() if self._steps else None, self._features(poses))
+        forest = self._refit(None, 3 * ITERATIONS) if self._steps else None
+        worths = self._worths(forest, self._features(poses))
         return ValueMap.over(grid, worths.max(axis=1).reshape(shape))
 
-    def _refit(self) -> ExtraTreesRegressor:
-        steps, forest = self._steps, self._forest
+    def _refit(self, forest: ExtraTreesRegressor | None, iterations: int) -> ExtraTreesRegressor:
+        steps = self._steps
         taken = self._features([step.pose for step in steps])[
             np.arange(len(steps)), [step.action for step in steps]
         ]
         following = self._features([step.next_pose for step in steps])
         rewards = np.array([PAPER_REWARDS.paid_for(step.ending) for step in steps])
         goes_on = np.array([step.ending is None for step in steps])
-        for _ in range(ITERATIONS):
+        for _ in range(iterations):
             targets = rewards + DISCOUNT * goes_on * self._worths(forest, following).max(axis=1)
             forest = ExtraTreesRegressor(TREES, random_state=self._forest_seed).fit(taken, targets)
         return forest

@@ -1,16 +1,17 @@
 """RAM-Rmax as Leffler, Mansley and Littman published it, and plain R-max."""
 
 from abc import abstractmethod
+from collections import Counter, defaultdict
 
 import numpy as np
 
 from surefoot.arrays import Floats, Ints
-from surefoot.geometry import Outcome, Pose
+from surefoot.geometry import Pose
 from surefoot.navigate.agents.agent import Agent, Step, ValueMap
 from surefoot.navigate.course import Course
 from surefoot.navigate.planning.grid import Grid, cell_size_for
 from surefoot.navigate.planning.solve import landing_value, optimal_values
-from surefoot.navigate.planning.stencils import Stencil, empty_stencil, nearest_stencil, stack
+from surefoot.navigate.planning.stencils import Stencils, nearest_stencil
 from surefoot.navigate.planning.sweeps import ENDED, Board
 from surefoot.navigate.rewards import DISCOUNT, PAPER_REWARDS
 
@@ -28,9 +29,9 @@ class _Optimist(Agent):
         self.grid = Grid(course, cell_size_for(course, CELLS), HEADINGS)
         kinds, count = self._kinds()
         self._board = Board(np.where(self.grid.terrain == ENDED, ENDED, kinds), self.grid.goal)
-        self._tallies: dict[tuple[int, int, int | None], list[Outcome]] = {}
-        self._stencils = [empty_stencil(HEADINGS)] * (count * actions)
-        self._rewards = np.full((count, actions, HEADINGS), BEST_RETURN)
+        # By (kind, action, heading): how often each (heading, row offset, col offset) was reached.
+        self._tallies: defaultdict[tuple[int, ...], Counter[tuple[int, ...]]] = defaultdict(Counter)
+        self._known = np.zeros((count, actions, HEADINGS), bool)
         self._values: Floats | None = None
         self._solved = False
 
@@ -43,44 +44,47 @@ class _Optimist(Agent):
         """Return the pose's kind of cell, and its heading if that matters to the type."""
 
     def learn(self, step: Step) -> None:
-        kind, heading = self._type_of(step.pose, step.terrain)
-        tally = self._tallies.setdefault((kind, step.action, heading), [])
-        tally.append(step.outcome)
-        if len(tally) < KNOWN_AFTER:
-            return
-        stencil = nearest_stencil(np.array(tally), self.grid.cell, HEADINGS)
-        index = kind * self.actions + step.action
-        headings = range(HEADINGS) if heading is None else [heading]
-        self._stencils[index] = _splice(self._stencils[index], stencil, list(headings))
-        self._rewards[kind, step.action, headings] = PAPER_REWARDS.step
-        self._solved = False
-        if len(tally) == KNOWN_AFTER:  # lost optimism drains from a warm start only slowly
-            self._values = None
+        kind, only_heading = self._type_of(step.pose, step.terrain)
+        landings = nearest_stencil(np.array([step.outcome]), self.grid.cell, HEADINGS).targets
+        for heading in range(HEADINGS) if only_heading is None else [only_heading]:
+            tally = self._tallies[kind, step.action, heading]
+            tally[tuple(landings[heading].tolist())] += 1
+            if tally.total() >= KNOWN_AFTER:
+                self._known[kind, step.action, heading] = True
+                self._solved = False
+            if tally.total() == KNOWN_AFTER:  # lost optimism drains from a warm start only slowly
+                self._values = None
 
     def choose(self, pose: Pose, terrain: int) -> int:
         if self._values is None or not self._solved:
             self._values, self._solved = self._solve(), True
         heading, row, col = self.grid.state_of(pose)
         kind, _ = self._type_of(pose, terrain)
-        worths = self._rewards[kind, :, heading].copy()
-        bordered = np.pad(
-            self._values,
-            ((0, 0), (1, 1), (1, 1)),
-            constant_values=landing_value(PAPER_REWARDS.out, PAPER_REWARDS, DISCOUNT),
-        )
-        for action in range(self.actions):
-            targets, weights = _at_heading(self._stencils[kind * self.actions + action], heading)
-            states = np.ravel_multi_index(
-                tuple(np.add(targets, (0, row + 1, col + 1)).T), bordered.shape, mode="clip"
-            )
-            worths[action] += DISCOUNT * weights @ bordered.ravel()[states]
+        out = landing_value(PAPER_REWARDS.out, PAPER_REWARDS, DISCOUNT)
+        bordered = np.pad(self._values, ((0, 0), (1, 1), (1, 1)), constant_values=out)
+        worths = np.full(self.actions, BEST_RETURN)
+        for action in np.flatnonzero(self._known[kind, :, heading]).tolist():
+            tally = self._tallies[kind, action, heading]
+            landings = np.add(list(tally), (0, row + 1, col + 1))
+            states = np.ravel_multi_index(tuple(landings.T), bordered.shape, mode="clip")
+            expected = np.average(bordered.ravel()[states], weights=list(tally.values()))
+            worths[action] = PAPER_REWARDS.step + DISCOUNT * expected
         return self.best_of(worths)
 
     def value_map(self) -> ValueMap:
         return ValueMap.over(self.grid, self._solve())
 
     def _solve(self) -> Floats:
-        stencils = stack(self._stencils, self._rewards, DISCOUNT)
+        tallies = [self._tallies[tuple(pair)] for pair in np.argwhere(self._known).tolist()]
+        sizes = np.zeros(self._known.shape, np.int64)
+        sizes[self._known] = [len(tally) for tally in tallies]
+        shares = [np.array(list(tally.values())) / tally.total() for tally in tallies]
+        stencils = Stencils(
+            np.where(self._known, PAPER_REWARDS.step, BEST_RETURN).astype(np.float32),
+            np.append(0, sizes.cumsum()),
+            np.array([landing for tally in tallies for landing in tally], np.int64).reshape(-1, 3),
+            DISCOUNT * np.concatenate([[], *shares], dtype=np.float32),
+        )
         return optimal_values(
             self._board, stencils, PAPER_REWARDS, DISCOUNT, TOLERANCE, self._values
         )
@@ -106,17 +110,3 @@ class Rmax(_Optimist):
     def _type_of(self, pose: Pose, terrain: int) -> tuple[int, int | None]:
         heading, row, col = self.grid.state_of(pose)
         return row * self.grid.terrain.shape[1] + col, heading
-
-
-def _at_heading(stencil: Stencil, heading: int) -> tuple[Ints, Floats]:
-    entries = slice(*stencil.starts[heading : heading + 2])
-    return stencil.targets[entries], stencil.weights[entries]
-
-
-def _splice(old: Stencil, new: Stencil, headings: list[int]) -> Stencil:
-    """Return `old` with these headings' entries taken from `new`."""
-    targets, weights = zip(
-        *(_at_heading(new if k in headings else old, k) for k in range(HEADINGS)), strict=True
-    )
-    starts = np.cumsum([0, *map(len, weights)])
-    return Stencil(starts, np.concatenate(targets), np.concatenate(weights))

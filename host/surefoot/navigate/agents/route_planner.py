@@ -17,7 +17,7 @@ from surefoot.navigate.planning.grid import Grid, cell_size_for
 from surefoot.navigate.planning.stencils import Stencils, empty_stencil, stack, unbiased_stencil
 from surefoot.navigate.planning.sweeps import Board, ValueTable
 
-STEP_COST = 0.002  # so five more steps are worth one chance in a hundred of failing
+STEP_COST = 0.001  # so ten more steps are worth one chance in a hundred of failing
 CURIOSITY = 0.7  # share of that cost waived on a pair never tried; risk is never waived
 HEADINGS = 36
 USUAL_CELLS, MOST_CELLS = 80 * 60, 200 * 150

@@ -24,6 +24,7 @@ class Surefoot(Agent):
         self._model = OutcomeModel(len(course.labels), actions, rng)
         self._first_tries = FirstTries(course, self._model, rng)
         self._planner: RoutePlanner | None = None
+        self._planned_stride = 0.0
         self._trail: deque[Pose] = deque(maxlen=TRAIL)
         self._last_pose: Pose | None = None
 
@@ -39,8 +40,10 @@ class Surefoot(Agent):
             self._trail.clear()  # carried back to the start
         if (action := self._first_tries.choose(pose, terrain)) is not None:
             return action
-        if self._planner is None:
-            grid = fitting_grid(self.course, pose, self._model.stride)
+        # A first step that stuck calls for a finer grid than the robot turns out to need.
+        if self._planner is None or self._model.stride > 2 * self._planned_stride:
+            self._planned_stride = self._model.stride
+            grid = fitting_grid(self.course, pose, self._planned_stride)
             self._planner = RoutePlanner(grid, self._model)
         grid, values = self._planner.grid, self._planner.latest()
         worths = discounts(self._model)[terrain]

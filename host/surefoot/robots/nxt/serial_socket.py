@@ -48,7 +48,7 @@ class SerialSocket:
     def __init__(self, port: Port) -> None:
         self._port = port
         self._port.timeout = REPLY_TIMEOUT
-        self._sending = threading.Lock()
+        self._sending = threading.RLock()  # a signal handler may send a stop
 
     def send(self, telegram: bytes) -> None:
         with self._sending:

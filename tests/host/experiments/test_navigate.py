@@ -1,0 +1,141 @@
+"""Whole experiments in process, with faults put between the simulator and the host."""
+
+import dataclasses
+import math
+from collections import deque
+
+import numpy as np
+import pytest
+
+from support.rigs import built_in
+from surefoot.cli.rig import simulated_rig
+from surefoot.errors import DeviceError, InputError
+from surefoot.experiments.floor import blank_course
+from surefoot.experiments.navigate import navigate
+from surefoot.navigate import Navigator
+from surefoot.navigate.episodes import Ended, Stepped
+from surefoot.runs.events import Paused, Resumed, Stopped
+from surefoot.runs.folder import RunFolder
+from surefoot.runs.report import write_report
+from surefoot.tasks.navigate import LearningSection
+
+STEPS = 6
+
+
+class Experiment:
+    """Runs one short episode. From its third move, `fault(frame)` alters frames for a while."""
+
+    def __init__(self, folder, fault=None, seconds=6.0):
+        learning = LearningSection(episodes=1, step_limit=STEPS)
+        self.task = built_in().model_copy(update={"learning": learning})
+        rig, self.stage = simulated_rig(self.task, 0)
+        self.rig = dataclasses.replace(rig, camera=self)
+        self.run = RunFolder.create(folder, "test", self.task, 0)
+        self.fault, self.seconds, self.until = fault, seconds, -1.0
+        self.frames = deque(maxlen=30)
+        self.steps, self.errors = 0, []
+
+    def read(self):
+        frame = self.stage.camera.read()
+        if self.rig.clock.now() < self.until:
+            return self.fault(self, frame)
+        self.frames.append(frame)
+        return frame
+
+    def watch(self, event):
+        if isinstance(event, Stepped):
+            self.errors.append(math.dist(event.next_pose[:2], self.stage.body.true_pose()[:2]))
+            self.steps += 1
+            if self.steps == 2 and self.fault:
+                self.frames.append(self.stage.camera.read())  # one that the host has not seen
+                self.until = self.rig.clock.now() + self.seconds
+
+    def go(self):
+        with self.rig.robot:
+            navigate(blank_course(self.task.course), None, self.rig, self.run, self.watch)
+        return self.run.events()
+
+
+def covered(_, frame):
+    return np.random.default_rng(int(frame[1] * 99)).integers(
+        9, size=frame[0].shape, dtype=np.uint8
+    ), frame[1]
+
+
+def frozen(experiment, frame):
+    return experiment.frames[-1][0], frame[1]
+
+
+def stale(experiment, frame):
+    return frame[0], experiment.frames[-1][1]
+
+
+def unplugged(_, frame):
+    return None
+
+
+def twin_marker(_, frame):
+    picture, time = frame
+    return np.hstack([picture[:, :320]] * 2), time
+
+
+def resized(_, frame):
+    return frame[0][::2, ::2].copy(), frame[1]
+
+
+@pytest.fixture
+def observed(monkeypatch):
+    calls, observe = [], Navigator.observe
+    monkeypatch.setattr(Navigator, "observe", lambda self, *a: calls.append(a) or observe(self, *a))
+    return calls
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [
+        (covered, "marker is lost"),
+        (frozen, "frozen"),
+        (stale, "frozen"),
+        (unplugged, "no pictures"),
+        (twin_marker, "more than one"),
+        (resized, "320x240"),
+    ],
+)
+def test_a_bad_view_pauses_the_run_and_teaches_nothing(tmp_path, observed, fault, cause):
+    experiment = Experiment(tmp_path, fault)
+    events = experiment.go()
+    steps = [event for event in events if isinstance(event, Stepped)]
+    assert [step.learned for step in steps] == [True, True, False, True, True, True]
+    assert observed == [step[1:4] for step in steps if step.learned]
+    assert cause in next(event for event in events if isinstance(event, Paused)).reason
+    assert Resumed() in events
+    assert max(experiment.errors) < 0.003
+
+
+def test_a_moments_fault_needs_no_pause_and_a_step_limit_is_an_ordinary_step(tmp_path, observed):
+    events = Experiment(tmp_path, covered, seconds=2.5).go()
+    assert not any(isinstance(event, Paused) for event in events)
+    assert len(observed) == STEPS
+    assert events[-1] == Ended(0, "limit", STEPS, -0.06)
+
+
+def test_a_fault_that_lasts_ends_the_run_with_its_record_and_report(tmp_path):
+    experiment = Experiment(tmp_path, covered, seconds=math.inf)
+    with pytest.raises(DeviceError, match="marker is lost"):
+        experiment.go()
+    events = experiment.run.events()
+    assert sum(isinstance(event, Stepped) for event in events) == 2
+    assert isinstance(events[-1], Stopped)
+    write_report(RunFolder.open(tmp_path))
+    assert "stopped after 0 of 1 episodes" in experiment.run.report_path.read_text()
+
+
+def test_a_record_cut_in_mid_line_opens_and_a_damaged_one_is_named(tmp_path):
+    run = (experiment := Experiment(tmp_path)).run
+    events, record = experiment.go(), run.record_path.read_bytes()
+    run.record_path.write_bytes(record[:-9])
+    assert RunFolder.open(tmp_path).events() == events[:-1]
+    for damage in (b"[]", b"{", b'{"event": "step", "time": 1}', b"\xff", b"7"):
+        run.record_path.write_bytes(damage + b"\n" + record)
+        with pytest.raises(InputError, match="line 1 "):
+            run.events()

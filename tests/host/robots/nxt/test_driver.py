@@ -1,0 +1,171 @@
+import itertools
+import struct
+
+import numpy as np
+import pytest
+
+from surefoot.errors import DeviceError
+from surefoot.robots import Travel
+from surefoot.robots.nxt import NxtRobot
+from surefoot_sim.clock import VirtualClock
+from surefoot_sim.nxt.brick import VirtualBrick
+from surefoot_sim.nxt.link import VirtualPort
+
+AHEAD = Travel(0.1, 0.1)
+METRES_PER_DEGREE = np.pi * 0.056 / 360
+
+
+class Wire(VirtualPort):
+    """Logs telegrams, and lets `meddle(telegram)` interfere with each."""
+
+    def __init__(self, **settings):
+        self.clock = VirtualClock()
+        self.brick = VirtualBrick(self.clock, **settings)
+        super().__init__(self.brick, self.clock, np.random.default_rng(0))
+        self.robot = NxtRobot(lambda: self, self.clock)
+        self.sent, self.late = [], b""
+        self.meddle = lambda telegram: None
+
+    def write(self, data):
+        self.sent.append(data[2:])
+        fault = self.meddle(data[2:])
+        if fault != "lose request":
+            super().write(data)
+        if fault in ("lose reply", "delay reply"):
+            reply = super().read(self.in_waiting)
+            self.late = reply if fault == "delay reply" else b""
+        if fault == "interrupt":
+            raise KeyboardInterrupt
+
+    def read(self, size=1):
+        data = super().read(size)
+        if len(data) < size and self.late:
+            self._replies += self.late
+            self.late = b""
+        return data
+
+    def fault_at(self, index, fault):
+        counter = itertools.count()
+        self.meddle = lambda _: fault if next(counter) == index else None
+
+    def driven(self):
+        self.brick.catch_up()
+        return any(motor.running for motor in self.brick.motors)
+
+    def rolled(self):
+        self.clock.sleep(30)
+        self.brick.catch_up()
+        return [motor.angle * METRES_PER_DEGREE for motor in self.brick.motors[1:]]
+
+
+def telegrams_in_a_move():
+    wire = Wire()
+    with wire.robot as robot:
+        wire.sent.clear()
+        robot.move(AHEAD)
+        return len(wire.sent)
+
+
+EVERY_MOMENT = range(telegrams_in_a_move())
+
+
+@pytest.mark.parametrize("firmware", [(1, 29), (1, 5)])
+def test_moves_leave_nothing_over_for_the_next(firmware):
+    wire = Wire(firmware=firmware)
+    wire.brick.answer(bytes.fromhex("00 04 ff 28 07 01 00 20 10 0e 00 00"))  # an earlier host's
+    with wire.robot as robot:
+        for travel in [(0.1, 0.1), (-0.1, -0.1), (0.05, -0.05), (0.1, 0.1), (0.02, 0.1)]:
+            assert robot.move(Travel(*travel)).travel == pytest.approx(travel, abs=0.012)
+
+
+def test_every_powered_command_is_limited_confirmed_and_unsynchronised():
+    wire = Wire()
+    with wire.robot as robot:
+        for travel in [(0.1, -0.1), (0, 0.05), (1e-5, 0.05), (0, 0)]:
+            robot.move(Travel(*travel))
+    outputs = [struct.unpack("<BxBbBBbBI", sent) for sent in wire.sent if sent[1] == 4]
+    powered = [
+        (kind, power, mode, limit) for kind, _, power, _, mode, _, _, limit in outputs if power
+    ]
+    assert len(powered) == 4
+    assert all(
+        kind == 0 and abs(p) <= 50 and mode == 1 and limit for kind, p, mode, limit in powered
+    )
+
+
+@pytest.mark.parametrize("fault", ["lose request", "lose reply", "delay reply"])
+def test_a_fault_at_any_moment_never_repeats_a_move(fault):
+    endings = set()
+    for moment in EVERY_MOMENT:
+        wire = Wire()
+        with wire.robot as robot:
+            wire.fault_at(moment, fault)
+            motion = robot.move(AHEAD)
+            wire.meddle = lambda _: None
+            assert not wire.driven()
+            assert motion.travel == pytest.approx(wire.rolled(), abs=0.002)
+            assert max(motion.travel) < 0.125
+            assert motion.ending == "stopped" or min(motion.travel) > 0.09
+            assert robot.move(AHEAD).travel == pytest.approx(AHEAD, abs=0.012)
+        endings.add(motion.ending)
+    assert endings == {"done", "stopped"}
+
+
+def test_ctrl_c_at_any_moment_releases_the_motors():
+    for moment in EVERY_MOMENT:
+        wire = Wire()
+        wire.robot.connect()
+        wire.fault_at(moment, "interrupt")
+        with pytest.raises(KeyboardInterrupt):
+            wire.robot.move(AHEAD)
+        assert not wire.driven()
+
+
+def test_a_link_that_dies_at_any_moment_is_named_and_the_robot_ends_still():
+    for moment in EVERY_MOMENT:
+        wire = Wire()
+        with wire.robot as robot:
+            counter = itertools.count(-moment)
+            wire.meddle = lambda _, counter=counter: "lose request" if next(counter) >= 0 else None
+            with pytest.raises(DeviceError, match="silent"):
+                robot.move(AHEAD)
+        assert max(wire.rolled()) < 0.125
+
+
+def test_a_stop_at_any_moment_before_the_wheels_finish_cuts_the_move_short():
+    for moment in range(14):
+        wire, counter = Wire(), itertools.count()
+        with wire.robot as robot:
+            wire.meddle = lambda _, c=counter, m=moment, r=robot: next(c) == m and r.stop()
+            assert robot.move(Travel(1, 1)).ending == "stopped"
+            assert not wire.driven()
+        assert max(wire.rolled()) < 0.15
+
+
+def test_a_jammed_wheel_ends_the_move():
+    wire = Wire()
+    wire.brick.motors[1].load = 100
+    with wire.robot as robot:
+        began = wire.clock.now()
+        motion = robot.move(Travel(1, 1))
+        assert (motion.ending, motion.travel.left) == ("stalled", 0)
+        assert wire.clock.now() - began < 4
+        assert not wire.driven()
+
+
+def test_an_hour_of_driving_or_waiting_does_not_let_it_sleep():
+    wire = Wire()
+    with wire.robot as robot:
+        while wire.clock.now() < 3600:
+            robot.move(AHEAD) if wire.clock.now() < 1800 else robot.tend()
+            wire.clock.sleep(20)
+        assert robot.move(AHEAD).ending == "done"
+
+
+def test_a_flat_battery_is_named_at_the_start_or_when_it_comes():
+    with pytest.raises(DeviceError, match=r"battery is at 6\.[01]"):
+        Wire(volts=6.1).robot.connect()
+    wire = Wire(sag=100)
+    with wire.robot as robot, pytest.raises(DeviceError, match="battery"):
+        list(map(robot.move, [AHEAD] * 200))
+    assert not wire.driven()

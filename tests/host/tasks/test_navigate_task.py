@@ -1,0 +1,95 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from surefoot.errors import InputError
+from surefoot.experiments.floor import blank_course
+from surefoot.geometry import Pose
+from surefoot.tasks.loading import built_in_names, find_task, load
+from surefoot.tasks.navigate import NavigateTask
+
+COURSE = """
+[course]
+bounds = { box = [0.2, 0.2, 1.7, 1.2] }
+goal = { circle = [1.5, 1.0, 0.08] }
+start = [0.4, 0.4, 0.0]
+"""
+CAMERA = "[camera]\nheight = 2\nfloor = [" + "{ pixel = [0, 0], place = [0, 0] }, " * 4 + "]\n"
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, encoding="utf-8"):
+        (path := tmp_path / "task.toml").write_bytes(text.encode(encoding))
+        task = load(NavigateTask, path)
+        blank_course(task.course)
+        return task
+
+    return read
+
+
+@pytest.mark.parametrize("name", built_in_names("navigate"))
+def test_built_in_tasks_can_be_driven(name):
+    task = load(NavigateTask, find_task("navigate", name))
+    assert blank_course(task.course).allows(Pose(*task.course.start))
+
+
+def test_the_manuals_example_is_a_task(read):
+    manual = (Path(__file__).parents[3] / "docs" / "tasks.md").read_text()
+    assert read(re.search(r"```toml\n(.*?)```", manual, re.DOTALL)[1]).simulation.patches
+
+
+def test_a_file_from_windows_in_other_letter_case_is_the_same_task(read):
+    clean = COURSE + '[learning]\nagent = "ram-rmax"\n'
+    typed = clean.upper().replace("\n", "\r\n\r\n")
+    assert read(typed, "utf-8-sig") == read(clean)
+
+
+def test_paths_are_relative_to_the_file(read, tmp_path):
+    assert read(COURSE + '[terrain]\nlabels = "a/b.png"').terrain.labels == tmp_path / "a/b.png"
+
+
+def test_a_forbidden_strip_thinner_than_a_cell_still_counts(read):
+    course = blank_course(read(COURSE + "forbidden = { box = [1, 0, 1.0001, 0.8] }").course)
+    assert course.ending(Pose(0.95, 0.5, 0), Pose(1.05, 0.5, 0)) == "out"
+
+
+def test_a_cameras_password_is_not_stored(read):
+    task = read(COURSE + CAMERA + 'source = "rtsp://me:p@ss?1@cam.invalid/live?token=abc"')
+    assert task.model_dump()["camera"]["source"] == "rtsp://cam.invalid/live"
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (
+            COURSE + "[learning]\nepisods = 3",
+            "learning: unknown key 'episods'; did you mean 'episodes'",
+        ),
+        ("colour = 1" + COURSE, "unknown key 'colour'"),
+        (COURSE + "[[simulation.patches]]\nwet = 1", r"patches\[0\]: unknown key 'wet'"),
+        (COURSE + "[learning]\nepisodes = 0", "learning.episodes"),
+        (COURSE + '[robot]\nport = "COM5"', r"needs a \[camera\]"),
+        (COURSE + "[robot]\npower = 90", "power"),
+        (COURSE + "[robot]\nwheel_diameter = 56", "not millimetres"),
+        (COURSE + "forbidden = { box = [1, 0, 1.1, 2] }", "cannot be reached"),
+        (COURSE.replace("1.5, 1.0", "1.5, 9.0"), "goal cannot be reached"),
+        (COURSE.replace("{ circle = [1.5, 1.0, 0.08] }", "[]"), "goal is empty"),
+        (COURSE.replace("0.08", "0"), "circle is empty"),
+        (COURSE.replace("0.4, 0.4", "0.1, 0.4"), "start .* is outside the bounds"),
+        (COURSE.replace("0.4, 0.4", "1.5, 1.0"), "start is inside the goal"),
+        (COURSE.replace("0.4, 0.0", "0.4, 90"), "not degrees"),
+        (COURSE.replace("0.4, 0.0", "nan, 0"), r"start\[1\].*finite"),
+        (COURSE.replace("1.7, 1.2", "1700, 1200"), "not millimetres"),
+        (COURSE.replace("1.7, 1.2", "90, 90"), "coarser resolution"),
+        (COURSE.replace("start =", "start"), "line 5"),
+        ("", "course: this is missing"),
+        ("a = " + "[" * 5000, "nested|TOML"),
+        ("#" * 2_000_000, "limit"),
+    ],
+    ids=lambda value: value[-30:],
+)
+def test_mistakes_are_named(read, text, cause):
+    with pytest.raises(InputError, match=cause):
+        read(text)

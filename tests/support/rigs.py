@@ -1,0 +1,32 @@
+"""Simulated rigs for tests and benchmarks, which may look at the truth behind them."""
+
+import math
+
+import numpy as np
+
+from surefoot.cli.rig import simulated_rig
+from surefoot.geometry import wrap_angle
+from surefoot.tasks.loading import find_task, load
+from surefoot.tasks.navigate import NavigateTask
+from surefoot.tasks.shapes import extent_of
+from surefoot.vision.markers import MarkerFinder, marker_pose
+
+
+def built_in(name="paper"):
+    return load(NavigateTask, find_task("navigate", name))
+
+
+def pose_errors(task, seed, count, marker_height=None):
+    """Return (metres, radians) of error in single frames of a robot put anywhere; inf if unseen."""
+    rig, stage = simulated_rig(task, seed)
+    marker, rng = task.robot.marker, np.random.default_rng(seed)
+    finder = MarkerFinder(marker.dictionary, marker.id)
+    height = marker.height if marker_height is None else marker_height
+    x0, y0, x1, y1 = extent_of(task.course.bounds)
+    errors = np.full((count, 2), np.inf)
+    for error in errors:
+        stage.place_robot(rng.uniform((x0, y0, -math.pi), (x1, y1, math.pi)))
+        for corners in finder.find(rig.camera.read()[0]):
+            seen, true = marker_pose(corners, rig.calibration, height), stage.body.true_pose()
+            error[:] = math.dist(seen[:2], true[:2]), abs(wrap_angle(seen.heading - true[2]))
+    return errors
