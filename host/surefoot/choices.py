@@ -4,3 +4,6 @@ from typing import Literal, get_args
 
 AgentName = Literal["surefoot", "ram-rmax", "rmax", "fitted-q"]
 AGENTS: tuple[str, ...] = get_args(AgentName)
+
+MethodName = Literal["surefoot", "paper"]
+RewardName = Literal["satisficing", "optimal"]

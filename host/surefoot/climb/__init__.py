@@ -1,0 +1,1 @@
+"""Learning to climb: qualitative models, planning on them, and refinement by trials."""

@@ -1,0 +1,74 @@
+"""The task file of `surefoot climb`."""
+
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from surefoot.choices import MethodName, RewardName
+from surefoot.tasks.camera import CameraSection
+from surefoot.tasks.robot import MarkedTrackedSection
+from surefoot.tasks.section import LOWER_CASE, Section, TaskPath, metres
+from surefoot.tasks.tracked import Friction, Length, Part
+
+START_GAP = 0.6  # wheelbases between the robot and the first riser
+
+
+class ObstacleSection(Section):
+    rise: Part
+    steps: int = Field(1, ge=1, le=30)
+    run: Length = 0.28
+    gap: Length | None = None
+
+
+class ClimbLearningSection(Section):
+    method: Annotated[MethodName, LOWER_CASE] = "surefoot"
+    trials: int | None = Field(None, ge=1, le=2000)
+    data: tuple[TaskPath, ...] = Field((), max_length=100)
+    reward: Annotated[RewardName, LOWER_CASE] = "satisficing"
+    play: int = Field(10, ge=0, le=2000)
+    passes: int = Field(2, ge=1, le=20)
+
+    @property
+    def budget(self) -> int:
+        return self.trials or (400 if self.method == "paper" else 100)
+
+
+class ClimbSimulationSection(Section):
+    friction: Friction = 0.9
+    riser_friction: Friction = 0.3
+    fix_noise: Annotated[float, Field(ge=0), metres(0.1)] = 0.005
+
+
+class ClimbTask(Section):
+    obstacle: ObstacleSection
+    learning: ClimbLearningSection = Field(default_factory=ClimbLearningSection)
+    robot: MarkedTrackedSection = Field(default_factory=MarkedTrackedSection)
+    camera: CameraSection | None = None
+    simulation: ClimbSimulationSection = Field(default_factory=ClimbSimulationSection)
+
+    @model_validator(mode="after")
+    def _check_rig(self) -> Self:
+        if not self.robot.simulated and self.camera is None:
+            raise ValueError("a real robot needs a [camera] section, for the view from the side")
+        return self
+
+    @property
+    def wheelbase(self) -> float:
+        return self.robot.body.scaled()["wheelbase"]
+
+    @property
+    def gap(self) -> float:
+        return self.obstacle.gap or START_GAP * self.wheelbase
+
+    @property
+    def start(self) -> float:
+        """Where the robot's centre starts, measured from the first riser."""
+        return -(self.gap + self.wheelbase / 2 + self.robot.body.scaled()["wheel_radius"])
+
+    @property
+    def last_edge(self) -> float:
+        return (self.obstacle.steps - 1) * self.obstacle.run
+
+    @property
+    def height(self) -> float:
+        return self.obstacle.steps * self.obstacle.rise
