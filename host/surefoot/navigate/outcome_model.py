@@ -18,7 +18,7 @@ PRIOR_SPREAD = 0.15  # of a move's size, until samples say otherwise
 PRIOR_SAMPLES = 2.0  # how many samples that belief is worth
 TAIL_SHARE, TAIL_WIDTH = 0.1, 2.5  # smoothing is heavy-tailed, since rare slips are what kill
 BORROWED_SAMPLES = 1.0  # how many of a terrain's own samples all the other terrains are worth
-BORROWED_WIDTH = 1.5  # in prior spreads
+BORROWED_WIDTH = 2.5  # in prior spreads: ground never driven on may be ice
 SETTLED = 4  # samples after which a mean is good enough to measure drift against
 
 

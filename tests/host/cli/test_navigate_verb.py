@@ -86,7 +86,8 @@ def test_mistakes_exit_with_2_and_leave_no_run(tmp_path):
     tty.setraw(theirs)
     corners = [(0, 0), (2, 0), (2, 1.5), (0, 1.5)]
     points = [f"{{ place = [{x}, {y}], pixel = [{x * 300}, {470 - y * 300}] }}" for x, y in corners]
-    silent = f'[robot]\nport = "{os.ttyname(theirs)}"\n[camera]\nheight = 2\nfloor = [{",".join(points)}]'
+    camera = f"[camera]\nheight = 2\nfloor = [{','.join(points)}]"
+    silent = f'[robot]\nport = "{os.ttyname(theirs)}"\n{camera}'
     (tmp_path / "silent.toml").write_text(COURSE + silent)
     (tmp_path / "photo.toml").write_text(COURSE + '[simulation]\nfloor = { photo = "photo.toml" }')
     for arguments, cause in [
