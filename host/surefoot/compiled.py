@@ -9,5 +9,9 @@ Function = TypeVar("Function", bound=Callable[..., object])
 
 
 def compiled(function: Function) -> Function:
-    """Compile on first use, cache on disk, and let other threads run meanwhile."""
+    """Compile on first use, cache on disk, and let other threads run meanwhile.
+
+    numba's cache watches only the function's own file. After editing a compiled function that other
+    files call, delete the `__pycache__` folders.
+    """
     return cast(Function, njit(cache=True, nogil=True, error_model="numpy")(function))

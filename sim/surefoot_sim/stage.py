@@ -58,6 +58,9 @@ class Stage:
         self.body.place(*self._rng.normal(start, PLACING_ERROR).tolist())
         self._robot_present = True
 
+    def stand_clear(self) -> None:
+        """This person is never in the way."""
+
     def wave_chessboard(self, corners: tuple[int, int]) -> Iterator[NDArray[np.uint8]]:
         """Yield pictures of a chessboard held at a slant in each part of the view."""
         x, y, height = self.camera.position

@@ -1,29 +1,19 @@
 """The tracked robot's verbs, as a user runs them."""
 
 import json
+import re
 import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 
+from support import commands
 from support.emulated_board import EmulatedBoard
 from support.programs import free_port, program, running
 from surefoot.tasks.loading import find_task
 
-SUREFOOT = Path(sys.executable).with_name("surefoot")
-
 
 def surefoot(*arguments, status=0):
-    done = subprocess.run(
-        [SUREFOOT, *map(str, arguments)],
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        text=True,
-        timeout=300,
-    )
-    assert done.returncode == status, done.stderr
-    assert "Traceback" not in done.stderr
+    done = commands.surefoot(*arguments, status=status, stdin=subprocess.DEVNULL)
     return done.stderr if status else done.stdout
 
 
@@ -40,8 +30,17 @@ def test_from_the_example_board_file_to_a_first_move(tmp_path, file):
     example = surefoot("flash", "--example", "pico-w").replace("[limits]", "[limits]\nsilence = 2")
     with EmulatedBoard(tmp_path, platform="rp2") as board:
         task = file("task.toml", surefoot("flash", file("b.toml", example), "--port", board.port))
-        assert "Tracks: stalled" in surefoot("jog", task, "--left", 0.2)
+        assert "ended as 'stalled'" in surefoot("jog", task, "--left", 0.2, status=2)
         assert "armed" in surefoot("rearm", task)
+
+
+def test_motor_pins_that_share_a_picos_pwm_output_are_refused(tmp_path, file):
+    example = surefoot("flash", "--example", "pico-w")
+    clash = re.sub(r"left_motor = \[\d+", "left_motor = [0", example)
+    clash = re.sub(r"right_motor = \[\d+", "right_motor = [16", clash)
+    with EmulatedBoard(tmp_path, platform="rp2") as board:
+        told = surefoot("flash", file("b.toml", clash), "--port", board.port, status=2)
+    assert "share one PWM output" in told
 
 
 @pytest.mark.parametrize("link", ["serial", "mqtt"])
@@ -52,7 +51,7 @@ def test_sim_tracked_serves_a_robot_that_can_be_driven(file, link):
         "world.toml", robot + broker + "limits.silence = 2\n[[ground.stairs]]\nx = 3\nrise = 0.1"
     )
     interpreter = ["--micropython", program("micropython")] if broker else []
-    command = (SUREFOOT, "sim", "tracked", world, *interpreter)
+    command = (*commands.COMMAND, "sim", "tracked", world, *interpreter)
     with running(*command, stdout=subprocess.PIPE, text=True) as server:
         place = server.stdout.readline().strip()
         task = file("task.toml", robot + (broker or f'port = "{place}"'))
@@ -91,6 +90,7 @@ def test_a_mistake_in_the_board_file_is_named_before_any_port_is_opened(file, ol
         ("", "give its [robot] table a port or mqtt"),
         ('port = "none"', "no valid key for the robot 'robot'"),
         ('port = "none"\nlimits.speed = 1', "flash them from its board file"),
+        ("[limits]\nspeed = 0.05", "unknown key 'limits'"),
         ("body.wheelbase = 500", "give metres, not millimetres"),
     ],
 )

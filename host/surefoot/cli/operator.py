@@ -22,6 +22,9 @@ class TerminalOperator:
     def clear_floor(self) -> None:
         self._ask("Take the robot off the floor and step out of the picture")
 
+    def stand_clear(self) -> None:
+        self._ask("The robot is about to drive on; let go of it")
+
     def place_robot(self, start: Pose) -> None:
         self._ask(f"Put the robot at ({start.x:g}, {start.y:g}), heading {start.heading:g} rad")
 

@@ -14,6 +14,7 @@ from surefoot.experiments.rig import Rig
 from surefoot.robots import Robot
 from surefoot.robots.nxt import NxtRobot, open_serial_port
 from surefoot.robots.nxt.serial_socket import Port
+from surefoot.robots.tracked import TrackedRobot
 from surefoot.tasks.camera import CameraSection
 from surefoot.tasks.navigate import NavigateTask
 from surefoot.tasks.robot import NxtSection
@@ -38,11 +39,11 @@ def open_rig(task: NavigateTask, seed: int, progress: Progress) -> Iterator[Rig]
         return
     assert task.camera
     clock, calibration = WallClock(), _given_calibration(task.camera)
-    with (
-        _real_robot(task.robot, clock) as robot,
-        LiveCamera(task.camera.source, task.camera.size, task.camera.latency, clock) as camera,
-    ):
-        yield Rig(robot, camera, calibration, TerminalOperator(robot, progress), clock)
+    with _real_robot(task.robot, clock) as robot:
+        if isinstance(robot, TrackedRobot):
+            robot.check_armed()  # before anyone has walked anywhere
+        with LiveCamera(task.camera.source, task.camera.size, task.camera.latency, clock) as camera:
+            yield Rig(robot, camera, calibration, TerminalOperator(robot, progress), clock)
 
 
 def simulated_rig(task: NavigateTask, seed: int) -> tuple[Rig, Stage]:

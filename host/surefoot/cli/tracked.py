@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from surefoot.errors import InputError
+from surefoot.errors import DeviceError, InputError
 
 if TYPE_CHECKING:
     from surefoot.robots.tracked import TrackedRobot
@@ -27,20 +27,26 @@ def jog(
     """Make one move with a tracked robot, and show its sensors."""
     from surefoot.robots import Travel, tracked
 
+    ending = "done"
     with _robot(task) as robot:
         if flipper is not None:
             arrived = tracked.Until("flipper_error", "<=", _FLIPPER_CLOSE)
             outcome = robot.run_option(
                 tracked.Option(_FLIPPER_SECONDS, flipper=flipper, until=arrived)
             )
-            print(f"Flippers: {outcome.ending}{', cut to the limits' if outcome.clamped else ''}.")
-        if left or right:
+            ending = outcome.ending
+            print(f"Flippers: {ending}{', cut to the limits' if outcome.clamped else ''}.")
+        if ending == "done" and (left or right):
             travel, ending = robot.move(Travel(left, right))
             print(f"Tracks: {ending}, after {travel.left:.3f} m and {travel.right:.3f} m.")
         now = robot.sense()
     print(f"Flippers {now.flipper:.2f}, pitch {now.pitch:.2f}, roll {now.roll:.2f} rad.")
     if trouble := now.hazard or now.latched:
-        print(f"It will not move: {trouble}. Once that is put right, run `surefoot rearm`.")
+        raise DeviceError(f"it will not move: {trouble}; put that right, then run `surefoot rearm`")
+    if ending != "done":
+        raise DeviceError(
+            f"the motion ended as {ending!r}; check the wiring, the limits and the link"
+        )
 
 
 def rearm(task: Task) -> None:

@@ -4,6 +4,7 @@ import ipaddress
 import json
 import time
 from collections.abc import Callable
+from itertools import combinations
 from pathlib import Path
 
 from surefoot.cli.tracked_rig import broker_login, executor_settings, real_robot
@@ -14,6 +15,7 @@ from surefoot.tasks.board import BoardFile
 from surefoot.tasks.tracked import BrokerSection, TrackedSection
 
 _OWN_LAYER = "surefoot_hardware"
+_RP2_PWM_OUTPUTS = 16
 _PORT_RETURNS = 10.0  # seconds for a USB port to reappear after the board restarts
 
 
@@ -34,7 +36,7 @@ def install(
     flash(
         port,
         files,
-        any_platform=bool(board.hardware),
+        check_platform=lambda platform: _check_platform(board, platform),
         on_verified=lambda: keys.save_key(board.name, key),
         say=say,
     )
@@ -56,6 +58,23 @@ def check_reachable(board: BoardFile) -> None:
             raise InputError(
                 f"A robot cannot reach a broker at {address}. Set mqtt.host to the address that "
                 "the broker's computer has on the robot's network."
+            )
+
+
+def _check_platform(board: BoardFile, platform: str) -> None:
+    """Refuse a board that the built-in layer cannot drive as wired."""
+    if board.hardware or not board.wiring:
+        return
+    if platform not in ("esp32", "rp2"):
+        raise DeviceError(
+            f"The built-in board layer is for ESP32 and Pico W, and this board is {platform}. "
+            "Name a layer of your own with `hardware` in the board file."
+        )
+    for one, other in combinations(board.wiring.motor_pins(), 2):
+        if platform == "rp2" and abs(one - other) == _RP2_PWM_OUTPUTS:
+            raise InputError(
+                f"On a Pico, pins {one} and {other} share one PWM output, so one motor would "
+                "drive the other. Move one of the wires."
             )
 
 

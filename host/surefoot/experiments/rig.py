@@ -19,6 +19,9 @@ class Operator(Protocol):
 
     def place_robot(self, start: Pose) -> None: ...
 
+    def stand_clear(self) -> None:
+        """Return once nobody is holding the robot."""
+
 
 @dataclass(frozen=True)
 class Rig:

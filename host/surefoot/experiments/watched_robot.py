@@ -1,5 +1,6 @@
 """A robot under a camera, as the world that the episode loop drives."""
 
+import math
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -19,6 +20,7 @@ Seen = TypeVar("Seen")
 
 RETRY_PERIOD = 1.0  # seconds
 MOST_PLACINGS = 10
+SLIDE, COAST = 3.0, 0.05  # no move goes further than so many times its travel, plus so many metres
 MOST_IDLE_MOVES = 8  # stalled or cut short, in a row
 
 
@@ -38,6 +40,7 @@ class WatchedRobot:
         finder = MarkerFinder(marker.dictionary, marker.id)
         self._locator = Locator(rig.camera, rig.calibration, finder, marker.height, rig.clock)
         self._idle_moves = 0
+        self._pose = self._start
 
     def photograph_floor(self) -> Picture:
         self._rig.operator.clear_floor()
@@ -46,7 +49,7 @@ class WatchedRobot:
     def reset(self) -> Pose:
         for _ in range(MOST_PLACINGS):
             self._rig.operator.place_robot(self._start)
-            pose = self._locate().pose
+            pose, _ = self._locate()
             if not (ending := self._course.ending(pose, pose)):
                 return pose
             where = "in the goal" if ending == "goal" else "outside the bounds"
@@ -55,19 +58,27 @@ class WatchedRobot:
         raise InputError(f"{trouble}; move the start further from the edge")
 
     def step(self, action: str) -> Arrival:
-        ending = self._rig.robot.move(Travel(*self._actions[action])).ending
+        travel, before = Travel(*self._actions[action]), self._pose
+        ending = self._rig.robot.move(travel).ending
         self._idle_moves = 0 if ending == "done" else self._idle_moves + 1
         if self._idle_moves >= MOST_IDLE_MOVES:
             raise DeviceError(
                 f"the robot has not finished any of its last {MOST_IDLE_MOVES} moves ({ending}); "
                 "check that its wheels are free and its motors plugged in"
             )
-        pose, trusted = self._locate()
-        return Arrival(pose, trusted and ending != "stopped")
+        pose, at_once = self._locate()
+        carried = math.dist(before[:2], pose[:2]) > SLIDE * max(map(abs, travel)) + COAST
+        return Arrival(pose, at_once and not carried and ending != "stopped", carried)
 
-    def _locate(self) -> Arrival:
+    def _locate(self) -> tuple[Pose, bool]:
+        """Return the robot's pose, and whether that took no pause."""
         pose, at_once = self._wait_for(self._locator.locate)
-        return Arrival(Pose(*(round(value, 5) for value in pose)), at_once)
+        steady = at_once
+        while not steady:  # whoever put things right may still have the robot in their hand
+            self._rig.operator.stand_clear()
+            pose, steady = self._wait_for(self._locator.locate)
+        self._pose = Pose(*(round(value, 5) for value in pose))
+        return self._pose, at_once
 
     def _wait_for(self, look: Callable[[], Seen]) -> tuple[Seen, bool]:
         """Return what was seen, and whether that took no pause."""

@@ -10,10 +10,9 @@ from surefoot.navigate.rewards import PAPER_REWARDS
 
 
 class Arrival(NamedTuple):
-    """`trusted` is false if something other than the action and the ground may have had a part."""
-
     pose: Pose
-    trusted: bool
+    trusted: bool  # false if something other than the action and the ground may have had a part
+    carried: bool = False  # further than the action could have gone
 
 
 class World(Protocol):
@@ -46,17 +45,19 @@ class Ended(NamedTuple):
 def run_episode(
     number: int, course: Course, navigator: Navigator[str], world: World, step_limit: int
 ) -> Iterator[Started | Stepped | Ended]:
-    """Drive one episode. Running out of steps teaches nothing: only outcomes are learned."""
+    """Drive one episode. It is cut short, as `limit`, if steps run out or the robot is carried.
+
+    Being cut short teaches nothing, since only outcomes are learned.
+    """
     pose = world.reset()
     yield Started(number, pose)
-    ending, steps, reward = None, 0, 0.0
-    while ending is None and steps < step_limit:
+    ending, carried, steps, reward = None, False, 0, 0.0
+    while not (ending or carried) and steps < step_limit:
         action = navigator.act(pose)
-        next_pose, trusted = world.step(action)
+        next_pose, trusted, carried = world.step(action)
         yield Stepped(number, pose, action, next_pose, trusted)
         if trusted:
             navigator.observe(pose, action, next_pose)
-        # The path between is only known if nobody can have carried the robot.
-        ending = course.ending(pose if trusted else next_pose, next_pose)
+        ending = None if carried else course.ending(pose, next_pose)
         pose, steps, reward = next_pose, steps + 1, reward + PAPER_REWARDS.paid_for(ending)
     yield Ended(number, ending or "limit", steps, round(reward, 6))

@@ -19,6 +19,7 @@ PRIOR_SAMPLES = 2.0  # how many samples that belief is worth
 TAIL_SHARE, TAIL_WIDTH = 0.1, 2.5  # smoothing is heavy-tailed, since rare slips are what kill
 BORROWED_SAMPLES = 1.0  # how many of a terrain's own samples all the other terrains are worth
 BORROWED_WIDTH = 2.5  # in prior spreads: ground never driven on may be ice
+LEAP = 4.0  # strides
 SETTLED = 4  # samples after which a mean is good enough to measure drift against
 
 
@@ -42,6 +43,7 @@ class OutcomeModel:
         # Samples are stored as they would be with no drift.
         self._recent: dict[tuple[int, int], deque[Floats]] = {}
         self._samples: dict[tuple[int, int], Floats] = {}
+        self._leaps: dict[int, Floats] = {}
         self._means = np.zeros((terrains, actions, 3))
         self._sizes = np.zeros((terrains, actions, 2))  # root mean square distance and turn
         # Fixed, so that predictions change only with the evidence; mirrored, so it adds no bias.
@@ -69,6 +71,8 @@ class OutcomeModel:
         # A half turn must not be split between +pi and -pi.
         usual = self._means[self.counts[:, action].argmax(), action, 2] * drift.gain
         sample = np.array([*outcome[:2], usual + wrap_angle(outcome.turn - usual)])
+        if self._is_freak(action, sample):
+            return
         if self.counts[pair] >= SETTLED:
             self._follow_drift(pair, sample)
         self._recent.setdefault(pair, deque(maxlen=MEMORY)).append(sample / drift.gain)
@@ -107,6 +111,14 @@ class OutcomeModel:
             np.concatenate(parts) * self._drifts[action].gain,
             np.repeat(shares, PARTICLES) / PARTICLES,
         )
+
+    def _is_freak(self, action: int, sample: Floats) -> bool:
+        """Tell a misread pose from a real move: a leap is believed once it has been repeated."""
+        distance = math.hypot(*sample[:2])
+        if distance <= LEAP * self.stride or not self.counts[:, action].any():
+            return False
+        earlier, self._leaps[action] = self._leaps.get(action), sample
+        return earlier is None or math.dist(earlier[:2], sample[:2]) > distance / 2
 
     def _prior_spread(self, action: int) -> Floats:
         """Return the spread expected of any robot: turns wander a little, and straights veer."""

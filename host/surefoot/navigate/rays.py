@@ -10,6 +10,7 @@ from surefoot.compiled import compiled
 # Clearance is measured between cell centres, so a point may be a diagonal nearer than it says.
 CELL_DIAGONAL = 1.42
 NUDGE = 1e-6
+LEVEL = 1e-9  # a ray that runs along a cell's edge, but for rounding, never reaches that edge
 
 
 @compiled
@@ -29,8 +30,8 @@ def free_run(clearance: Floats, x: float, y: float, dx: float, dy: float, limit:
         # A line through a corner does not slip between two cells that meet there.
         if room == 0 or clearance[last_row, col] == clearance[row, last_col] == 0:
             return run
-        to_col = (col + (dx > 0) - here_x) / dx if dx != 0 else np.inf
-        to_row = (row + (dy > 0) - here_y) / dy if dy != 0 else np.inf
+        to_col = (col + (dx > 0) - here_x) / dx if abs(dx) > LEVEL else np.inf
+        to_row = (row + (dy > 0) - here_y) / dy if abs(dy) > LEVEL else np.inf
         run += max(room - CELL_DIAGONAL, min(to_col, to_row) + NUDGE)
         last_col, last_row = col, row
     return np.inf

@@ -41,7 +41,11 @@ class Robot(ABC):
 
     @abstractmethod
     def stop(self) -> None:
-        """Cut the motors now."""
+        """Cut the motors now, from any thread. The robot then refuses to move until `rearm`."""
+
+    @abstractmethod
+    def rearm(self) -> None:
+        """Let a stopped robot move again. Call it only on a person's word."""
 
     @abstractmethod
     def tend(self) -> None:

@@ -49,12 +49,12 @@ class Wiring(Section):
     flipper: FlipperWiring
     imu: ImuWiring
 
+    def motor_pins(self) -> list[int]:
+        return [*self.tracks.left_motor, *self.tracks.right_motor, *self.flipper.motor]
+
     def pins(self) -> list[int]:
-        tracks = self.tracks
-        return [
-            *tracks.left_motor, *tracks.right_motor, *tracks.left_encoder, *tracks.right_encoder,
-            *self.flipper.motor, self.flipper.sensor, self.imu.sda, self.imu.scl,
-        ]  # fmt: skip
+        encoders = [*self.tracks.left_encoder, *self.tracks.right_encoder]
+        return [*self.motor_pins(), *encoders, self.flipper.sensor, self.imu.sda, self.imu.scl]
 
 
 class UartSection(Section):

@@ -31,8 +31,10 @@ class CameraSection(Section):
 
     @field_serializer("source")
     def _without_secrets(self, source: int | str) -> int | str:
-        """Run folders get shared, and a stream's URL may hold a password or a token."""
-        return re.sub(r"(?<=://).*@|\?.*", "", source) if isinstance(source, str) else source
+        """Run folders get shared, and any part of a stream's address may be a password."""
+        if isinstance(source, int) or re.fullmatch(r"/dev/[\w/.:-]+", source):
+            return source
+        return "(not stored)"
 
     @model_validator(mode="after")
     def _check_optics(self) -> Self:

@@ -87,6 +87,9 @@ def _of_its_kind(table: Any) -> Any:
 RobotSection = Annotated[NxtSection | MarkedTrackedSection, BeforeValidator(_of_its_kind)]
 
 
+OTHER_VERBS_TABLES = {"camera", "course", "learning", "obstacle", "simulation", "terrain"}
+
+
 class AnyTrackedTask(Section):
     """The tracked robot and its simulated ground, out of a task of any kind."""
 
@@ -99,4 +102,4 @@ class AnyTrackedTask(Section):
         robot = _value_of(table, "robot")
         if isinstance(robot, dict) and str(_value_of(robot, "kind")).lower() == "nxt":
             raise ValueError('this command is for a robot with kind = "tracked", not for the NXT')
-        return validate({key: table[key] for key in table if key.lower() in cls.model_fields})
+        return validate({key: table[key] for key in table if key.lower() not in OTHER_VERBS_TABLES})

@@ -11,6 +11,7 @@ from surefoot_sim.clock import Clock
 from surefoot_sim.nxt.brick import VirtualBrick
 
 ROUND_TRIP = (0.06, 0.08)  # seconds: the radio takes half of it each time it changes direction
+ABANDONED = 1.0  # seconds of silence after which part of a frame is taken for a dead client's
 
 
 class VirtualPort:
@@ -20,12 +21,15 @@ class VirtualPort:
         self.timeout: float | None = 1.0
         self._brick, self._clock, self._rng = brick, clock, rng
         self._received, self._replies = bytearray(), bytearray()
+        self._last_write = clock.now()
 
     @property
     def in_waiting(self) -> int:
         return len(self._replies)
 
     def write(self, data: bytes, /) -> int:
+        if self._clock.now() > self._last_write + ABANDONED:
+            self._received.clear()
         self._received += data
         while len(self._received) >= (end := 2 + int.from_bytes(self._received[:2], "little")):
             telegram = bytes(self._received[2:end])
@@ -36,6 +40,7 @@ class VirtualPort:
             if reply := self._brick.answer(telegram):
                 self._clock.sleep(one_way)
                 self._replies += len(reply).to_bytes(2, "little") + reply
+        self._last_write = self._clock.now()
         return len(data)
 
     def read(self, size: int = 1) -> bytes:

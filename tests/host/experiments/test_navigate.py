@@ -112,6 +112,17 @@ def test_a_bad_view_pauses_the_run_and_teaches_nothing(tmp_path, observed, fault
     assert max(experiment.errors) < 0.003
 
 
+def test_a_robot_carried_to_the_goal_waits_to_be_let_go_and_earns_nothing(tmp_path, observed):
+    def carried_off(experiment, frame):
+        experiment.stage.body.place(1.57, 0.94, 0)
+        return covered(experiment, frame)
+
+    experiment, asked = Experiment(tmp_path, carried_off), []
+    experiment.stage.stand_clear = lambda: asked.append(experiment.steps)
+    assert experiment.go()[-1] == Ended(0, "limit", 3, -0.03)
+    assert (asked, len(observed)) == ([2], 2)
+
+
 def test_a_moments_fault_needs_no_pause_and_a_step_limit_is_an_ordinary_step(tmp_path, observed):
     events = Experiment(tmp_path, covered, seconds=2.5).go()
     assert not any(isinstance(event, Paused) for event in events)

@@ -145,6 +145,35 @@ def test_poses_just_off_the_course_are_coped_with(agent):
         navigator.observe(pose, action, (pose[0] - 0.1, pose[1], pose[2]))
 
 
+@pytest.mark.parametrize("misread", [(1.7, 1.3, 0), (9.0, 3.0, 0), (-999, -999, 0)])
+def test_one_misread_pose_changes_nothing(misread):
+    def second_episode(glitch):
+        toy = world()
+        navigator = Navigator(toy.course, MOVES)
+        toy.episode(navigator)
+        if glitch:
+            navigator.observe(toy.start, "forward", misread)
+            navigator.observe(toy.start, "left", misread)
+        return toy.episode(navigator)
+
+    assert second_episode(glitch=True) == second_episode(glitch=False)
+
+
+@pytest.mark.parametrize("shape", [(120, 160), (60, 80), (7, 300), (30, 40)])
+def test_a_course_that_is_allowed_up_to_its_edges(shape):
+    """Grid centres then fall on the edges of course cells."""
+    goal = np.zeros(shape, bool)
+    goal[:, -10:] = True
+    course = Course(goal * 0, np.ones(shape), goal, 0.01)
+    navigator, pose = Navigator(course, ["on", "wait"]), (0.05, shape[0] * 0.005, 0)
+    for _ in range(shape[1] // 3):
+        action = navigator.act(pose)
+        navigator.observe(pose, action, pose := (pose[0] + 0.04 * (action == "on"), *pose[1:]))
+        if pose[0] > (shape[1] - 10) * 0.01:
+            return
+    pytest.fail("never reached the goal")
+
+
 def test_a_robot_that_never_moves_is_still_given_actions():
     navigator = Navigator(world().course, MOVES)
     tried = set()

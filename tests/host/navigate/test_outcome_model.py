@@ -52,6 +52,10 @@ def test_a_fresh_battery_is_noticed_within_a_few_steps():
     assert ahead(taught((0, [0.07] * 200 + [0.1] * 12)), 0)[0] == pytest.approx(0.1, abs=0.008)
 
 
+def test_a_long_move_is_believed_once_repeated_even_after_a_first_that_stuck():
+    assert ahead(taught((0, [0.005] + [0.1] * 12)), 0)[0] > 0.08
+
+
 def test_a_half_turn_is_not_averaged_to_nothing():
     rng = np.random.default_rng(0)
     model = OutcomeModel(1, 1, rng)

@@ -81,6 +81,17 @@ def test_an_unbounded_move_is_refused(subject, metres):
         assert not driven()
 
 
+def test_a_stop_between_moves_holds_until_it_is_rearmed(subject):
+    robot, driven = subject
+    with robot:
+        robot.stop()
+        with pytest.raises(SurefootError, match="was stopped"):
+            robot.move(Travel(0.05, 0.05))
+        assert not driven()
+        robot.rearm()
+        assert robot.move(Travel(0.05, 0.05)).ending == "done"
+
+
 def test_stopping_tending_and_closing_twice_leave_it_still(subject):
     robot, driven = subject
     with robot:

@@ -55,9 +55,13 @@ def test_a_forbidden_strip_thinner_than_a_cell_still_counts(read):
     assert course.ending(Pose(0.95, 0.5, 0), Pose(1.05, 0.5, 0)) == "out"
 
 
-def test_a_cameras_password_is_not_stored(read):
-    task = read(COURSE + CAMERA + 'source = "rtsp://me:p@ss?1@cam.invalid/live?token=abc"')
-    assert task.model_dump()["camera"]["source"] == "rtsp://cam.invalid/live"
+@pytest.mark.parametrize(
+    "source", ["rtsp://me:hunter2@cam/live", "rtsp://cam/password=hunter2&x", "src pw=hunter2"]
+)
+def test_a_cameras_password_is_not_stored(read, source):
+    task = read(COURSE + CAMERA + f'source = "{source}"')
+    assert task.camera.source == source
+    assert "hunter2" not in task.model_dump_json()
 
 
 @pytest.mark.parametrize(

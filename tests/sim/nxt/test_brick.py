@@ -74,6 +74,14 @@ def test_a_frame_split_anywhere_starts_the_motor(bench):
     assert 370 < state["rotation"] < 520  # it coasts past the limit, brake bit or not
 
 
+def test_part_of_a_frame_from_a_dead_client_does_not_deafen_it(bench):
+    port = VirtualPort(bench.brick, bench.clock, np.random.default_rng(0))
+    port.write(bytes.fromhex("0c 00 80"))
+    bench.clock.sleep(2)
+    port.write(bytes.fromhex("02 00 01 88"))
+    assert port.read(9).hex(" ") == "07 00 02 88 00 7c 01 1d 01"
+
+
 def test_speed_is_regulated_after_a_dead_tenth_of_a_second(bench):
     bench.run(B, 40, 0, wait=0.1)
     assert bench.rotation() == 0

@@ -14,6 +14,7 @@ from surefoot.navigate.course import Course
 from surefoot.navigate.lookahead import landings, survives, values_at
 from surefoot.navigate.outcome_model import OutcomeModel
 
+ABSURD = 3.0  # diagonals of the course, in one step
 TRAIL = 200  # poses remembered in an episode
 IMPATIENCE = 0.002  # share of a place's value lost for each needless visit
 
@@ -29,7 +30,9 @@ class Surefoot(Agent):
         self._last_pose: Pose | None = None
 
     def learn(self, step: Step) -> None:
-        self._model.observe(step.terrain, step.action, step.outcome)
+        # Nothing can check an action's first outcome but the size of the course.
+        if math.hypot(*step.outcome[:2]) < ABSURD * self.course.diagonal:
+            self._model.observe(step.terrain, step.action, step.outcome)
         self._trail.append(step.pose)
         self._last_pose = step.next_pose
         if step.ending:

@@ -58,7 +58,8 @@ class NxtRobot(Robot):
     def move(self, travel: Travel) -> Motion:
         if not all(abs(metres) <= MAX_TRAVEL for metres in travel):
             raise InputError(f"a wheel may travel at most {MAX_TRAVEL:g} m in a move, not {travel}")
-        self._stopped.clear()
+        if self._stopped.is_set():
+            raise DeviceError("the robot was stopped, and stays so until it is re-armed")
         self.tend()
         before = self._insist(self._prepare)
         ending: Literal["done", "stalled", "stopped"]
@@ -86,11 +87,13 @@ class NxtRobot(Robot):
         return Motion(Travel(*rolled), ending)
 
     def stop(self) -> None:
-        """Safe from any thread; a move under way ends as `stopped`."""
         self._stopped.set()
         if link := self._link:
             with suppress(*LINK_FAULTS):
                 link.release_all(confirm=False)
+
+    def rearm(self) -> None:
+        self._stopped.clear()
 
     def tend(self) -> None:
         if self._clock.now() < self._cared_at + CARE_PERIOD:
@@ -105,7 +108,6 @@ class NxtRobot(Robot):
         self._cared_at = self._clock.now()
 
     def close(self) -> None:
-        self.stop()
         link, self._link = self._link, None
         if link:
             with suppress(*LINK_FAULTS):

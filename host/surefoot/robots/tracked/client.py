@@ -30,6 +30,7 @@ _FRESH = 0.05  # seconds for which a stamp is good enough to put on a command
 _ATTEMPTS = 4  # at a command that keeps arriving too late to run
 _RETURN_TO_RANGE = 30.0  # seconds to wait for a report after a lone skill's time is up
 _PARTING = 0.3  # seconds to wait for the robot to confirm a goodbye
+_CANCELLING = 1.0  # seconds for which a cancel is repeated
 _REARM = "Once it is safe, run `surefoot rearm`."
 _LATCHES = {
     messages.STOPPED: f"The robot was stopped, and stays so until re-armed. {_REARM}",
@@ -123,6 +124,13 @@ class TrackedRobot(Robot):
     def sense(self) -> Reading:
         return _reading(self._persist(self._ping))
 
+    def check_armed(self) -> None:
+        """Raise the `DeviceError` that the next motion would, if the robot is latched."""
+        latched = self.sense().latched
+        for cause, message in _LATCHES.items():
+            if ENDINGS[cause] == latched:
+                raise DeviceError(message)
+
     def tend(self) -> None:
         self.sense()
 
@@ -174,6 +182,7 @@ class TrackedRobot(Robot):
             self._stop_owed = False
 
     def _ping(self, session: Session) -> Any:
+        self._settle_stop(session)
         return session.ask(session.compose(messages.Heartbeat), self._patience)
 
     def _instruct(self, session: Session, kind: type, *fields: int) -> None:
@@ -217,8 +226,10 @@ class TrackedRobot(Robot):
             self._lost = True
             return Outcome("unknown" if sent else "refused")
         except BaseException:
-            if sent:
-                session.send(session.compose(messages.Cancel, about=sent[-1].id))
+            if sent:  # a lone skill would outlive one lost line
+                cancel = session.compose(messages.Cancel, about=sent[-1].id)
+                with suppress(DeviceError):
+                    session.ask(cancel, _CANCELLING, lambda a: type(a) is not messages.Telemetry)
             raise
         if type(answer) is messages.Error:
             if answer.code in (messages.STALE, messages.BUSY):

@@ -16,7 +16,6 @@ from surefoot.errors import DeviceError
 
 OLDEST_MICROPYTHON = (1, 27)  # for machine.Encoder on the ESP32
 CONFIG_FILE = "surefoot.json"
-_PLATFORMS = ("esp32", "rp2")
 _PACKAGES = ("surefoot_protocol", "surefoot_onboard")
 _DESKTOP_ONLY = ("ports.py", "desktop.py")
 _MAIN = b"from surefoot_onboard.start import main\n\nmain()\n"
@@ -46,7 +45,7 @@ def flash(
     port: str,
     files: Mapping[str, bytes],
     *,
-    any_platform: bool,
+    check_platform: Callable[[str], None],
     on_verified: Callable[[], None],
     say: Callable[[str], None],
 ) -> None:
@@ -58,9 +57,9 @@ def flash(
     if port.startswith("/") and not Path(port).exists():
         raise DeviceError(f"There is no port {port}. Plug the board in, and check the port's name.")
     try:
-        _disarm(port, any_platform, say)
+        _disarm(port, check_platform, say)
     except _BrokenOff:
-        _disarm(port, any_platform, say)  # its watchdog fired, and is off after that restart
+        _disarm(port, check_platform, say)  # its watchdog fired, and is off after that restart
     with _raw_repl(port) as board:
         wanted = robot_code() | dict(files)
         for package in _PACKAGES:
@@ -75,10 +74,10 @@ def flash(
     time.sleep(_RESET_WAIT)
 
 
-def _disarm(port: str, any_platform: bool, say: Callable[[str], None]) -> None:
+def _disarm(port: str, check_platform: Callable[[str], None], say: Callable[[str], None]) -> None:
     """Leave the board restarted with nothing to run, since only a reset stops a watchdog."""
     with _raw_repl(port) as board:
-        say(f"Found {_check_firmware(board, any_platform)}.")
+        say(f"Found {_check_firmware(board, check_platform)}.")
         if board.fs_exists("main.py"):
             _retire_main(board, say)
         board.exec_raw_no_follow(_RESET)
@@ -126,18 +125,14 @@ def _enter(port: str) -> Any:
         time.sleep(0.2)
 
 
-def _check_firmware(board: Any, any_platform: bool) -> str:
+def _check_firmware(board: Any, check_platform: Callable[[str], None]) -> str:
     board.exec("import sys")
     version, platform = board.eval("(tuple(sys.implementation.version[:3]), sys.platform)")
     found = f"MicroPython {'.'.join(map(str, version))} on {platform}"
     if version < OLDEST_MICROPYTHON:
         oldest = ".".join(map(str, OLDEST_MICROPYTHON))
         raise DeviceError(f"The board runs {found}. Install MicroPython {oldest} or newer.")
-    if not any_platform and platform not in _PLATFORMS:
-        raise DeviceError(
-            f"The board runs {found}, and the built-in board layer is for ESP32 and Pico W. "
-            "Name a layer of your own with `hardware` in the board file."
-        )
+    check_platform(platform)
     return found
 
 

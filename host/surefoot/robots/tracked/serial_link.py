@@ -46,6 +46,9 @@ class SerialLink:
         with self._writing, suppress(OSError):
             port, self._port = self._port, None
             if port:
+                with suppress(OSError):  # a pseudo-terminal has neither line
+                    port.rts = False  # an ESP32 restarts, losing its latch, if DTR falls first
+                    port.dtr = False
                 port.close()
 
     def send(self, line: bytes) -> None:

@@ -55,9 +55,12 @@ def test_watch_can_cancel(rig):
     assert (outcome.ending, outcome.travel.left) == ("cancelled", pytest.approx(0.31, abs=0.01))
 
 
-def test_an_exception_stops_the_motors_at_once_without_latching(rig):
+@pytest.mark.parametrize("dropout", [0, 0.3])
+def test_an_exception_stops_the_motors_at_once_without_latching(rig, dropout):
     def interrupt(reading):
         if reading.left > 0.1:
+            back = rig.clock.now() + dropout
+            rig.simulator.in_range = lambda _: rig.clock.now() >= back
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
@@ -79,6 +82,9 @@ def test_a_stop_given_in_a_dropout_holds_once_the_link_is_back(rig):
     rig.simulator.in_range = lambda _: False
     rig.robot.stop()
     rig.simulator.in_range = None
+    assert rig.robot.sense().latched == "stopped"
+    with pytest.raises(DeviceError, match="was stopped"):
+        rig.robot.check_armed()
     with pytest.raises(DeviceError, match="was stopped"):
         rig.robot.move(Travel(0.1, 0.1))
 
