@@ -36,8 +36,8 @@ def test_from_the_example_board_file_to_a_first_move(tmp_path, file):
 
 def test_motor_pins_that_share_a_picos_pwm_output_are_refused(tmp_path, file):
     example = surefoot("flash", "--example", "pico-w")
-    clash = re.sub(r"left_motor = \[\d+", "left_motor = [0", example)
-    clash = re.sub(r"right_motor = \[\d+", "right_motor = [16", clash)
+    clash = re.sub(r"left_motor = \[\d+", "left_motor = [6", example)
+    clash = re.sub(r"right_motor = \[\d+", "right_motor = [22", clash)
     with EmulatedBoard(tmp_path, platform="rp2") as board:
         told = surefoot("flash", file("b.toml", clash), "--port", board.port, status=2)
     assert "share one PWM output" in told
