@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 from surefoot.arrays import Ints, Picture
 from surefoot.errors import InputError
 
-# Okabe and Ito's colours, which colour-blind readers can tell apart.
-PALETTE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#000000")
+# After Okabe and Ito: colours that colour-blind readers can tell apart.
+PALETTE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#332288")
 MOST_TERRAINS = 64
 LEAST_SOLID_SHARE = 0.001  # of the picture
 LEAST_PAINTED_SHARE = 0.6
@@ -38,9 +38,10 @@ def labels_from_paint(painted: Picture) -> NDArray[np.uint8]:
 
 
 def overlay(picture: Picture, labels: Ints) -> Picture:
-    """Tint each terrain, and outline the borders."""
+    """Tint each terrain, and outline the borders. The floor's own colours would skew the tints."""
+    grey = cv2.cvtColor(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
     palette = np.array([list(bytes.fromhex(colour[1:]))[::-1] for colour in PALETTE], np.uint8)
-    tinted = cv2.addWeighted(picture, 0.6, palette[labels % len(palette)], 0.4, 0)
+    tinted = cv2.addWeighted(grey, 0.55, palette[labels % len(palette)], 0.45, 0)
     pen = np.ones((max(labels.shape) // 400 + 2,) * 2, np.uint8)
     tinted[cv2.morphologyEx(labels.astype(np.uint8), cv2.MORPH_GRADIENT, pen) > 0] = 255
     return np.asarray(tinted, np.uint8)
