@@ -13,6 +13,7 @@ from surefoot.vision.calibration import Calibration
 EDGE_STATIONS = np.linspace(0.12, 0.88, 24)  # along a side, clear of the rounded corners
 EDGE_OFFSETS = np.linspace(-1, 1, 21)
 LINE_FIT = np.linalg.pinv(np.vander(EDGE_STATIONS, 2))
+SMALLEST_SIDE = 10  # pixels
 INSET = 0.5  # pixels: ArUco's corners are the centres of the outermost dark pixels
 NEXT, PREVIOUS = [1, 2, 3, 0], [3, 0, 1, 2]
 
@@ -23,7 +24,7 @@ class MarkerFinder:
         if not 0 <= marker_id < len(codes.bytesList):
             raise InputError(f"the dictionary {dictionary} has no marker {marker_id}")
         self._id, self._cells = marker_id, codes.markerSize + 2
-        settings = cv2.aruco.DetectorParameters()
+        settings = self._settings = cv2.aruco.DetectorParameters()
         # By default, the outline of a narrow white rim swallows the marker inside it.
         settings.minMarkerDistanceRate = 0.03
         # Reading only the middle of each bit stops blur from hiding a small marker in plain view.
@@ -43,6 +44,9 @@ class MarkerFinder:
             right, bottom = (near.max(axis=0) + reach).astype(int)
             picture = picture[top:bottom, left:right]
         grey = np.asarray(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), np.uint8)
+        # OpenCV's least size is a share of the picture, which hides the marker in a large one.
+        self._settings.minMarkerPerimeterRate = 4 * SMALLEST_SIDE / max(grey.shape)
+        self._detector.setDetectorParameters(self._settings)
         outlines, ids, _ = self._detector.detectMarkers(grey)
         found: list[Floats] = []
         for outline, marker_id in zip(outlines, [] if ids is None else ids.ravel(), strict=True):

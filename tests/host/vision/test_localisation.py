@@ -40,6 +40,14 @@ def test_a_printed_marker_heads_toward_its_top_edge():
     assert MarkerFinder("4X4_50", 8).find(picture) == []
 
 
+def test_a_small_marker_is_found_in_a_large_picture():
+    page = np.full((2160, 3840), 255, np.uint8)
+    codes = cv2.aruco.getPredefinedDictionary(cv2.aruco.DICT_4X4_50)
+    page[900:924, 3000:3024] = cv2.aruco.generateImageMarker(codes, 0, 24)
+    [corners] = MarkerFinder("4X4_50", 0).find(cv2.cvtColor(page, cv2.COLOR_GRAY2BGR))
+    assert corners.mean(axis=0) == pytest.approx((3011.5, 911.5), abs=0.1)
+
+
 @pytest.mark.parametrize("shape", [(480, 640), (90, 120)])
 def test_the_floor_view_puts_each_cell_where_the_course_has_it(shape):
     calibration = calibrate_from_height((640, 480), 2.0, SQUARE, SQUARE_PIXELS)
