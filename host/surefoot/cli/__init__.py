@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from surefoot.cli import flash, navigate, report, sim, terrain, tracked
+from surefoot.cli import climb, flash, models, navigate, report, run, sim, terrain, tracked
 from surefoot.errors import SurefootError
 
 app = typer.Typer(
@@ -16,6 +16,10 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(navigate.navigate)
+app.command()(climb.climb)
+app.command()(run.run)
+app.command()(models.model)
+app.command()(models.plan)
 app.command()(terrain.terrain)
 app.command()(report.report)
 app.command()(flash.flash)

@@ -1,7 +1,6 @@
 """`surefoot navigate`."""
 
 import json
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,10 +8,9 @@ from typer import Argument, Option
 
 from surefoot.choices import AGENTS
 from surefoot.cli.options import Json, Out, Seed
-from surefoot.errors import SurefootError
 
 if TYPE_CHECKING:
-    from surefoot.runs.folder import RunFolder
+    from surefoot.runs.navigate_run import NavigateRun
     from surefoot.tasks.navigate import NavigateTask
 
 
@@ -31,17 +29,16 @@ def navigate(
     as_json: Json = False,
 ) -> None:
     """Learn to reach a goal; by default, in a simulated arena."""
-    from surefoot.tasks.loading import find_task, load, validate
-    from surefoot.tasks.navigate import LearningSection, NavigateTask
+    from surefoot.tasks.loading import find_task, load, overridden
+    from surefoot.tasks.navigate import NavigateTask
 
     path = find_task("navigate", task)
     loaded = load(NavigateTask, path)
-    given = {"agent": agent, "episodes": episodes, "terrain": False if no_terrain else None}
-    settings = dict(loaded.learning) | {key: v for key, v in given.items() if v is not None}
-    learning = validate(LearningSection, settings, "the options")
+    terrain = False if no_terrain else None
+    learning = overridden(loaded.learning, agent=agent, episodes=episodes, terrain=terrain)
     run = _run(loaded.model_copy(update={"learning": learning}), path.stem, seed, out)
 
-    from surefoot.runs.history import History
+    from surefoot.runs.navigate_history import History
 
     history = History.of(run.events())
     if as_json:
@@ -52,36 +49,25 @@ def navigate(
         print(f"Report: {run.report_path}")
 
 
-def _run(task: "NavigateTask", name: str, seed: int, out: Path | None) -> "RunFolder":
+def _run(task: "NavigateTask", name: str, seed: int, out: Path | None) -> "NavigateRun":
     from surefoot.cli.progress import Progress
+    from surefoot.cli.reporting import reporting
     from surefoot.cli.rig import open_rig
     from surefoot.experiments import floor
     from surefoot.experiments.navigate import navigate as run_experiment
-    from surefoot.runs.folder import RunFolder, check_unused
+    from surefoot.runs.folder import check_unused
+    from surefoot.runs.navigate_run import NavigateRun
 
     if out:
         check_unused(out)
     blank = floor.blank_course(task.course)
-    run = None
-    with Progress(task.learning.episodes) as progress:
-        try:
-            with open_rig(task, seed, progress) as rig:
-                floor.check_in_view(task.course, rig.calibration)
-                painted = floor.painted_terrain(task.terrain, blank, rig.calibration)
-                run = RunFolder.create(out, name, task, seed)
-                run_experiment(blank, painted, rig, run, progress.show)
-        except (SurefootError, KeyboardInterrupt):
-            if run:
-                progress.say(f"Stopped. Everything so far is recorded in {run.path}")
-                with suppress(SurefootError, OSError):  # the first fault is the one to tell
-                    _report(run)
-            raise
-        progress.begin("Writing the report")
-        _report(run)
+    with (
+        Progress(task.learning.episodes) as progress,
+        reporting(progress) as runs,
+        open_rig(task, seed, progress) as rig,
+    ):
+        floor.check_in_view(task.course, rig.calibration)
+        painted = floor.painted_terrain(task.terrain, blank, rig.calibration)
+        runs.append(run := NavigateRun.create(out, name, task, seed))
+        run_experiment(blank, painted, rig, run, progress.show)
     return run
-
-
-def _report(run: "RunFolder") -> None:
-    from surefoot.runs.report import write_report
-
-    write_report(run)

@@ -20,15 +20,15 @@ class TerminalOperator:
         self._robot, self._progress = robot, progress
 
     def clear_floor(self) -> None:
-        self._ask("Take the robot off the floor and step out of the picture")
+        self.ask("Take the robot off the floor and step out of the picture")
 
     def stand_clear(self) -> None:
-        self._ask("The robot is about to drive on; let go of it")
+        self.ask("The robot is about to drive on; let go of it")
 
     def place_robot(self, start: Pose) -> None:
-        self._ask(f"Put the robot at ({start.x:g}, {start.y:g}), heading {start.heading:g} rad")
+        self.ask(f"Put the robot at ({start.x:g}, {start.y:g}), heading {start.heading:g} rad")
 
-    def _ask(self, request: str) -> None:
+    def ask(self, request: str) -> None:
         """Wait for Enter, keeping the robot awake meanwhile."""
         answered = threading.Event()
 

@@ -9,4 +9,7 @@ Seed = Annotated[int, Option(min=0, help="The same seed gives the same simulated
 Out = Annotated[
     Path | None, Option(metavar="RUN", help="A new folder for the run. [default: runs/TASK-NNN]")
 ]
+Height = Annotated[
+    float | None, Option(metavar="M", help="The rise of each step, in metres. [default: as given]")
+]
 Json = Annotated[bool, Option("--json", help="Print the result as one JSON object.")]

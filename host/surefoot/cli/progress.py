@@ -1,4 +1,4 @@
-"""Progress on stderr: a line for each episode, under a live bar on a terminal."""
+"""Progress on stderr: a line for each episode or trial, under a live bar on a terminal."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -8,6 +8,7 @@ import rich.progress
 from numba.core import event as numba_events
 from rich.console import Console
 
+from surefoot.climb.trials import Began, Checked, Finished
 from surefoot.navigate.episodes import Ended, Stepped
 from surefoot.runs.events import Event, Paused, Resumed
 
@@ -15,11 +16,14 @@ ENDINGS = {
     "goal": ("reached the goal", "green"),
     "out": ("left the bounds", "red"),
     "limit": ("met the step limit", "yellow"),
+    "climbed": ("climbed", "green"),
+    "tipped": ("tipped over", "red"),
+    "unfinished": ("did not get up", "yellow"),
 }
 
 
 class Progress(numba_events.Listener):
-    def __init__(self, episodes: int) -> None:
+    def __init__(self, total: int) -> None:
         self._console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
         self._bar = rich.progress.Progress(
             rich.progress.SpinnerColumn(),
@@ -31,8 +35,9 @@ class Progress(numba_events.Listener):
             redirect_stdout=False,
             disable=not self._console.is_terminal,
         )
-        self._task = self._bar.add_task("Setting up", total=episodes)
-        self._episodes, self._steps = episodes, 0
+        self._task = self._bar.add_task("Setting up", total=total)
+        self._total, self._steps = total, 0
+        self._purpose = ""
         self._compiling = False
         self._exits = ExitStack()
 
@@ -65,15 +70,26 @@ class Progress(numba_events.Listener):
                 self._steps += 1
                 self.begin(f"Episode {event.episode + 1}, step {self._steps}: {event.action}")
             case Ended():
-                self._steps = 0
-                self._bar.advance(self._task)
-                outcome, colour = ENDINGS[event.end]
-                count = f"{event.episode + 1:>{len(str(self._episodes))}}/{self._episodes}"
-                self.say(f"Episode {count} {outcome} after {event.steps} steps", colour)
+                self._finish("Episode", event.episode, event.end, f" after {event.steps} steps")
+            case Began():
+                self._purpose = f"{event.purpose}, {'backwards' if event.backwards else 'forwards'}"
+                self.begin(f"Trial {event.trial + 1}: {self._purpose}")
+            case Finished():
+                self._finish("Trial", event.trial, event.end, f" ({self._purpose})")
+            case Checked():
+                self._steps += 1
+                self.begin(f"Checking the skill: attempt {self._steps} {ENDINGS[event.end][0]}")
             case Paused():
                 self.say(f"Paused: {event.reason}", "yellow")
             case Resumed():
                 self.say("Carrying on.")
+
+    def _finish(self, unit: str, number: int, end: str, detail: str) -> None:
+        self._steps = 0
+        self._bar.advance(self._task)
+        outcome, colour = ENDINGS[end]
+        count = f"{number + 1:>{len(str(self._total))}}/{self._total}"
+        self.say(f"{unit} {count} {outcome}{detail}", colour)
 
     def on_start(self, event: Any) -> None:
         if not self._compiling:

@@ -8,9 +8,9 @@ from typer import Argument
 
 def report(run: Annotated[Path, Argument(help="A run folder.")]) -> None:
     """Write a run's report.html again from its record, as after a crash."""
-    from surefoot.runs.folder import RunFolder
+    from surefoot.runs.opening import open_run
     from surefoot.runs.report import write_report
 
-    folder = RunFolder.open(run)
+    folder = open_run(run)
     write_report(folder)
     print(folder.report_path)

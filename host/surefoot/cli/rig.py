@@ -38,7 +38,7 @@ def open_rig(task: NavigateTask, seed: int, progress: Progress) -> Iterator[Rig]
             yield rig
         return
     assert task.camera
-    clock, calibration = WallClock(), _given_calibration(task.camera)
+    clock, calibration = WallClock(), given_calibration(task.camera)
     with _real_robot(task.robot, clock) as robot:
         if isinstance(robot, TrackedRobot):
             robot.check_armed()  # before anyone has walked anywhere
@@ -91,7 +91,7 @@ def _nxt(section: NxtSection, open_port: Callable[[], Port], clock: Clock) -> Nx
     )
 
 
-def _given_calibration(section: CameraSection) -> Calibration:
+def given_calibration(section: CameraSection) -> Calibration:
     places = np.array([point.place for point in section.floor])
     pixels = np.array([point.pixel for point in section.floor])
     if section.lens is None:

@@ -8,12 +8,14 @@ import numpy as np
 from surefoot.cli.tracked_rig import simulated_robot, simulated_world
 from surefoot.climb.observations import LEVEL, Observation
 from surefoot.experiments.climb_rig import ClimbRig
+from surefoot.robots.tracked import Outcome, Skill
 from surefoot.tasks.climb import ClimbTask
 from surefoot.tasks.tracked import GroundSection, StairsSection
 from surefoot_sim.clock import VirtualClock
 from surefoot_sim.tracked import InProcessRobot
 
 WIDTH, LANDING = 8, 8  # wheelbases
+UPLOAD = 0.05  # seconds
 
 
 class SimulatedSite:
@@ -36,6 +38,22 @@ class SimulatedSite:
         return past and truth.z > self._height and abs(truth.pitch) < LEVEL
 
 
+class _SimulatedRig(ClimbRig):
+    site: SimulatedSite
+
+    def run_skill(self, skill: Skill, *, alone: bool = False) -> Outcome:
+        """A skill sent to run alone really does: the link is cut as soon as it has begun."""
+        cut = self.clock.now() + UPLOAD
+        if alone:
+            self.site.simulator.in_range = lambda _: (
+                not 0 < self.clock.now() - cut < skill.time_limit
+            )
+        try:
+            return super().run_skill(skill, alone=alone)
+        finally:
+            self.site.simulator.in_range = None
+
+
 def simulated_climb_rig(task: ClimbTask, seed: int, stream: int = 0) -> ClimbRig:
     """Return a rig whose robot is connected. Each `stream` of a seed has noise of its own."""
     body_seed, fix_seed = np.random.SeedSequence(seed, spawn_key=[stream]).generate_state(2)
@@ -52,4 +70,4 @@ def simulated_climb_rig(task: ClimbTask, seed: int, stream: int = 0) -> ClimbRig
     clock = VirtualClock()
     robot, simulator = simulated_robot(task.robot, world, clock, int(body_seed))
     robot.connect()
-    return ClimbRig(robot, SimulatedSite(task, simulator, int(fix_seed)), clock)
+    return _SimulatedRig(robot, SimulatedSite(task, simulator, int(fix_seed)), clock)

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter
 
+from surefoot.climb.trials import Began, Checked, Finished, Moved
 from surefoot.navigate.episodes import Ended, Started, Stepped
 
 
@@ -17,17 +18,21 @@ class Resumed(NamedTuple):
 
 
 class Stopped(NamedTuple):
-    """The run ended before its last episode."""
+    """The run ended before it had finished."""
 
     reason: str
 
 
-Event = Started | Stepped | Ended | Paused | Resumed | Stopped
+Event = Started | Stepped | Ended | Began | Moved | Finished | Checked | Paused | Resumed | Stopped
 
 KINDS: dict[type, str] = {
     Started: "start",
     Stepped: "step",
     Ended: "end",
+    Began: "trial",
+    Moved: "move",
+    Finished: "finish",
+    Checked: "check",
     Paused: "pause",
     Resumed: "resume",
     Stopped: "stop",

@@ -26,6 +26,7 @@ class ClimbLearningSection(Section):
     data: tuple[TaskPath, ...] = Field((), max_length=100)
     reward: Annotated[RewardName, LOWER_CASE] = "satisficing"
     play: int = Field(10, ge=0, le=2000)
+    checks: int = Field(20, ge=1, le=1000)
     passes: int = Field(2, ge=1, le=20)
 
     @property

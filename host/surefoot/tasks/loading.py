@@ -16,37 +16,54 @@ MAX_BYTES = 1_000_000
 MOST_PROBLEMS = 8
 
 
-def built_in_names(verb: str) -> list[str]:
-    return sorted(path.stem for path in (BUILT_IN / verb).glob("*.toml"))
+def built_in_names(folder: str) -> list[str]:
+    return sorted(path.stem for path in (BUILT_IN / folder).iterdir())
 
 
 def find_task(verb: str, name: str) -> Path:
-    """Return the file of a built-in task, or else the path given."""
-    if name.lower() in built_in_names(verb):
-        return BUILT_IN / verb / f"{name.lower()}.toml"
+    return find_built_in(verb, name, ".toml", "task", "a TOML file")
+
+
+def find_built_in(folder: str, name: str, suffix: str, what: str, otherwise: str) -> Path:
+    """Return the built-in file of this name, or else the path given."""
+    names = built_in_names(folder)
+    if name.lower() in names:
+        return BUILT_IN / folder / f"{name.lower()}{suffix}"
     if not Path(name).is_file():
         raise InputError(
-            f"there is no task {name!r}; give a TOML file, or one of "
-            + ", ".join(built_in_names(verb))
+            f"there is no {what} {name!r}; give {otherwise}, or one of {', '.join(names)}"
         )
     return Path(name)
+
+
+def read_text(path: Path, most_bytes: int) -> str:
+    try:
+        if path.stat().st_size > most_bytes:
+            raise InputError(
+                f"{path} is over the limit of {most_bytes:,} bytes; is it the right file?"
+            )
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is not UTF-8 text; save it as UTF-8") from error
 
 
 def load(model: type[Model], path: Path) -> Model:
     """Read a TOML file. Paths in it are relative to the file."""
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise InputError(f"{path} is over the limit of {MAX_BYTES:,} bytes; is it the task?")
-        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from error
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8 text; save it as UTF-8") from error
+        table = tomllib.loads(read_text(path, MAX_BYTES))
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path} is not valid TOML: {error}") from error
     except RecursionError as error:
         raise InputError(f"{path} is nested too deeply") from error
     return validate(model, table, str(path), path.absolute().parent)
+
+
+def overridden(section: Model, **options: object) -> Model:
+    """Return a section with the settings given on the command line; None leaves one as it is."""
+    given = {key: value for key, value in options.items() if value is not None}
+    return validate(type(section), dict(section) | given, "the options")
 
 
 def validate(

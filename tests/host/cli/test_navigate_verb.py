@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from support.commands import surefoot
-from surefoot.runs.folder import RunFolder
+from surefoot.runs.opening import open_run
 
 COURSE = """
 [course]
@@ -33,7 +33,7 @@ def test_the_default_run_reaches_the_goal_and_says_so_in_json(first):
     assert "Episode 3/3 reached the goal" in done.stderr
     record = [json.loads(line) for line in (run / "record.jsonl").read_text().splitlines()]
     assert sum(line["event"] == "step" for line in record) == sum(e["steps"] for e in episodes)
-    course, _ = RunFolder.open(run).load_floor()
+    course, _ = open_run(run).load_floor()
     assert course.labels == [0, 1]
 
 
@@ -72,7 +72,7 @@ def test_a_photographed_floor_painted_labels_and_odd_action_names(tmp_path):
     )
     run = tmp_path / "run"
     surefoot("navigate", task, "--agent", "ram-rmax", "--no-terrain", "--episodes", 1, "--out", run)
-    course, floor = RunFolder.open(run).load_floor()
+    course, floor = open_run(run).load_floor()
     assert floor[..., 2].mean() > 4 * floor[..., 0].mean()
     assert course.terrain[100, 300] != course.terrain[370, 300]
     assert course.terrain[100, 100] == course.terrain[100, 500]

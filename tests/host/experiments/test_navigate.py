@@ -15,7 +15,8 @@ from surefoot.experiments.navigate import navigate
 from surefoot.navigate import Navigator
 from surefoot.navigate.episodes import Ended, Stepped
 from surefoot.runs.events import Paused, Resumed, Stopped
-from surefoot.runs.folder import RunFolder
+from surefoot.runs.navigate_run import NavigateRun
+from surefoot.runs.opening import open_run
 from surefoot.runs.report import write_report
 from surefoot.tasks.navigate import LearningSection
 
@@ -30,7 +31,7 @@ class Experiment:
         self.task = built_in().model_copy(update={"learning": learning})
         rig, self.stage = simulated_rig(self.task, 0)
         self.rig = dataclasses.replace(rig, camera=self)
-        self.run = RunFolder.create(folder, "test", self.task, 0)
+        self.run = NavigateRun.create(folder, "test", self.task, 0)
         self.fault, self.seconds, self.until = fault, seconds, -1.0
         self.frames = deque(maxlen=30)
         self.steps, self.errors = 0, []
@@ -137,7 +138,7 @@ def test_a_fault_that_lasts_ends_the_run_with_its_record_and_report(tmp_path):
     events = experiment.run.events()
     assert sum(isinstance(event, Stepped) for event in events) == 2
     assert isinstance(events[-1], Stopped)
-    write_report(RunFolder.open(tmp_path))
+    write_report(open_run(tmp_path))
     assert "stopped after 0 of 1 episodes" in experiment.run.report_path.read_text()
 
 
@@ -145,7 +146,7 @@ def test_a_record_cut_in_mid_line_opens_and_a_damaged_one_is_named(tmp_path):
     run = (experiment := Experiment(tmp_path)).run
     events, record = experiment.go(), run.record_path.read_bytes()
     run.record_path.write_bytes(record[:-9])
-    assert RunFolder.open(tmp_path).events() == events[:-1]
+    assert open_run(tmp_path).events() == events[:-1]
     for damage in (b"[]", b"{", b'{"event": "step", "time": 1}', b"\xff", b"7"):
         run.record_path.write_bytes(damage + b"\n" + record)
         with pytest.raises(InputError, match="line 1 "):

@@ -16,7 +16,7 @@ from surefoot.arrays import Floats, Picture
 from surefoot.geometry import outcome_between
 from surefoot.navigate import Course
 from surefoot.navigate.agents.agent import ValueMap
-from surefoot.runs.history import History
+from surefoot.runs.navigate_history import History
 from surefoot.vision.labels import PALETTE, overlay
 
 ENDINGS = {

@@ -1,0 +1,106 @@
+"""`surefoot climb`."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from surefoot.cli.options import Height, Json, Out, Seed
+from surefoot.errors import InputError
+
+if TYPE_CHECKING:
+    from surefoot.climb.examples import Table
+    from surefoot.runs.climb_run import ClimbRun
+    from surefoot.tasks.climb import ClimbTask
+
+
+def climb(
+    task: Annotated[
+        str, Argument(help="A TOML file, or low-step, high-step or stairs.")
+    ] = "high-step",
+    height: Height = None,
+    method: Annotated[str | None, Option(help="surefoot or paper. [default: surefoot]")] = None,
+    trials: Annotated[
+        int | None, Option(help="The most to spend. [default: 100, or 400 for paper]")
+    ] = None,
+    data: Annotated[
+        list[Path] | None, Option(metavar="LOG", help="A CSV log to learn from too. Repeatable.")
+    ] = None,
+    reward: Annotated[
+        str | None, Option(help="For paper: satisficing, or optimal for least time.")
+    ] = None,
+    seed: Seed = 0,
+    out: Out = None,
+    as_json: Json = False,
+) -> None:
+    """Learn to climb a step or stairs; by default, in the simulator."""
+    from surefoot.tasks.climb import ClimbTask
+    from surefoot.tasks.loading import find_task, load, overridden
+
+    path = find_task("climb", task)
+    loaded = load(ClimbTask, path)
+    learning = overridden(loaded.learning, method=method, trials=trials, data=data, reward=reward)
+    if reward and learning.method != "paper":
+        raise InputError("--reward is for the paper's method; add --method paper")
+    obstacle = overridden(loaded.obstacle, rise=height)
+    chosen = loaded.model_copy(update={"learning": learning, "obstacle": obstacle})
+    _tell_result(_run(chosen, path.stem, seed, out), as_json)
+
+
+def _run(task: "ClimbTask", name: str, seed: int, out: Path | None) -> "ClimbRun":
+    from surefoot.cli.climb_rig import open_climb_rig
+    from surefoot.cli.progress import Progress
+    from surefoot.cli.reporting import reporting
+    from surefoot.experiments.climb import learn_and_check
+    from surefoot.runs.climb_run import ClimbRun
+    from surefoot.runs.folder import check_unused
+    from surefoot.runs.systems import read_driving
+
+    if out:
+        check_unused(out)
+    with Progress(task.learning.budget) as progress, reporting(progress) as runs:
+        logs: list[Table] = []
+        for path in task.learning.data:
+            table, warnings = read_driving(path)
+            logs.append(table)
+            for warning in warnings:
+                progress.say(warning, "yellow")
+        with open_climb_rig(task, seed, progress) as rig:
+            runs.append(run := ClimbRun.create(out, name, task, seed))
+            run.save_logs(logs)
+            with run.experiment(rig.clock, rig.robot, progress.show) as report:
+                learn_and_check(run.learner(), task, rig, report)
+    return run
+
+
+def _tell_result(run: "ClimbRun", as_json: bool) -> None:
+    from surefoot.runs.climb_history import ClimbHistory
+    from surefoot.tasks.skill import SkillFile
+
+    summary = ClimbHistory.of(run.events()).summary()
+    skill = SkillFile.load(run.skill_path) if run.skill_path.exists() else None
+    if as_json:
+        result = {
+            "run": str(run.path),
+            "method": run.manifest.task.learning.method,
+            "seed": run.manifest.seed,
+            "learned": bool(skill and skill.learned),
+            "skill": skill and str(run.skill_path),
+            "backwards": skill and skill.backwards,
+        }
+        print(json.dumps(result | summary))
+        return
+    trials, first = summary["trials"], summary["trials_to_first_climb"]
+    if skill and skill.learned:
+        print(f"Learned in {trials} trials; the first climb was trial {first}.")
+    elif first:
+        print(f"Not learned: trial {first} climbed, but no way up proved reliable in {trials}.")
+    else:
+        print(f"Not learned: the robot never got up in {trials} trials.")
+    if skill:
+        print(f"  Start facing {'away from ' * skill.backwards}the obstacle.")
+        print(*(f"  {move.in_words()}" for move in skill.moves), sep="\n")
+        print(f"It climbed in {skill.climbs} of {skill.attempts} fresh attempts.")
+        print(f"Skill: {run.skill_path}")
+    print(f"Report: {run.report_path}")

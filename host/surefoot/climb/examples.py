@@ -1,0 +1,128 @@
+"""From logged numbers to examples, each labelled with how the outputs follow one control."""
+
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.ndimage import maximum_filter1d, median_filter
+
+from surefoot.arrays import Floats, Ints, Mask
+from surefoot.climb import pade
+
+Table = Mapping[str, Floats]  # columns of equal length
+Steady = Mapping[tuple[str, str], float]  # by output and control, in place of `STEADY_SLOPE`
+
+LEAST_STROKE = 5  # rows
+TUBE_SHARE = 0.06  # of a control's range, or
+TUBE_ROWS = (15, 201)  # at least and at most so many rows, make a tube along a stroke
+MOVING = 0.2  # of a control's brisk rate
+GAP = 10  # times the usual interval between rows
+CORNER = 0.4
+WIDEST_PEAK = 1.5  # tubes
+
+
+@dataclass(frozen=True)
+class Examples:
+    """The rows at which one control moved, and the sign of each output's derivative by it."""
+
+    rows: Ints
+    directions: Ints | None  # of the control, if the rows are in order of time
+    signs: dict[str, Ints]
+
+
+def label(
+    table: Table, controls: Sequence[str], outputs: Sequence[str], steady: Steady | None = None
+) -> dict[str, Examples]:
+    """Return the examples of each control that has any.
+
+    Rows with a `time` are a history. A tube then stays within one *stroke*, in which one control
+    alone moves one way, since what happens can depend on how the system got there.
+    """
+    slight = {
+        control: {name: (steady or {}).get((name, control), pade.STEADY_SLOPE) for name in outputs}
+        for control in controls
+    }
+    if "time" not in table:
+        inputs = np.column_stack([table[name] for name in controls])
+        return {
+            control: Examples(
+                np.arange(len(inputs)),
+                None,
+                {
+                    name: pade.partial_signs(inputs, table[name], along, slight[control][name])
+                    for name in outputs
+                },
+            )
+            for along, control in enumerate(controls)
+        }
+    strokes = list(_strokes(table, controls))
+    return {
+        control: _along_strokes(table, control, own, slight[control])
+        for control in controls
+        if (own := [(rows, way) for moved, rows, way in strokes if moved == control])
+    }
+
+
+def _strokes(table: Table, controls: Sequence[str]) -> Iterator[tuple[str, Ints, int]]:
+    intervals = np.diff(table["time"])
+    joined = (intervals > 0) & (intervals < GAP * np.median(intervals))
+    ways = np.column_stack([_ways(table[name], joined) for name in controls])
+    ways[(np.abs(ways).sum(axis=1) != 1) | ~joined] = 0
+    for rows in _runs(ways @ np.arange(1, len(controls) + 1)):
+        moved = np.abs(ways[rows[0]]).argmax()
+        if (way := ways[rows[0], moved]) and len(rows) >= LEAST_STROKE:
+            yield controls[moved], rows, int(way)
+
+
+def _ways(values: Floats, joined: Mask) -> Ints:
+    """Return which way a control goes from each row to the next."""
+    changes = np.where(joined, np.diff(values), 0)
+    # In a log so dense that noise hides each row's change, the trend over several rows shows it.
+    noise = np.median(np.abs(np.diff(changes))) if len(changes) > 1 else 0.0
+    brisk = np.quantile(np.abs(changes), 0.98)
+    width = int(np.clip(12 * noise / brisk, 1, len(changes))) if brisk else 1
+    trend = np.convolve(changes, np.ones(width) / width, "same")
+    moving = np.abs(trend) > max(MOVING * np.quantile(np.abs(trend), 0.98), 2.5 * noise / width)
+    return median_filter(np.sign(trend).astype(int) * moving, 5, mode="nearest")
+
+
+def _along_strokes(
+    table: Table, control: str, strokes: list[tuple[Ints, int]], outputs: Mapping[str, float]
+) -> Examples:
+    along, rows = table[control], np.concatenate([rows for rows, _ in strokes])
+    span = max(np.ptp(along[stroke]) for stroke, _ in strokes)
+    pace = np.mean([np.ptp(along[stroke]) / len(stroke) for stroke, _ in strokes])
+    tube = int(np.clip(TUBE_SHARE * span / pace, *TUBE_ROWS))
+    lengths = [len(stroke) for stroke, _ in strokes]
+    groups = np.repeat(np.arange(len(strokes)), lengths)
+    signs = {}
+    for name in outputs:
+        slopes = pade.tube_slopes(along[rows, None], table[name][rows], 0, tube, groups)
+        found = pade.signs_of(slopes, outputs[name] * float(np.ptp(table[name]) / span))
+        found = _sharpen_peaks(found, slopes.slope, groups, tube)
+        signs[name] = _sharpen_corners(found, slopes.slope, tube)
+    return Examples(rows, np.repeat([way for _, way in strokes], lengths), signs)
+
+
+def _sharpen_peaks(signs: Ints, slopes: Floats, strokes: Ints, tube: int) -> Ints:
+    """A brief steady stretch between a rise and a fall is their peak, and no region of its own."""
+    runs, sharpened = _runs(signs), signs.copy()
+    for before, run, after in zip(runs, runs[1:], runs[2:], strict=False):
+        turns = signs[before[-1]] * signs[after[0]] < 0 and strokes[before[-1]] == strokes[after[0]]
+        if turns and not signs[run[0]] and len(run) <= WIDEST_PEAK * tube:
+            sharpened[run] = np.sign(slopes[run])
+    return sharpened
+
+
+def _sharpen_corners(signs: Ints, slopes: Floats, tube: int) -> Ints:
+    """A tube feels a slope before it gets there. The corner is where it feels about half of it."""
+    steepest = maximum_filter1d(np.abs(slopes), tube // 2)
+    by_level_ground = maximum_filter1d(signs == 0, tube // 2)
+    return np.where(by_level_ground & (np.abs(slopes) < CORNER * steepest), 0, signs)
+
+
+def _runs(values: Ints) -> list[Ints]:
+    """Return the indices of each stretch of equal values."""
+    edges = [0, *np.flatnonzero(np.diff(values)) + 1, len(values)]
+    return [np.arange(first, last) for first, last in itertools.pairwise(edges)]

@@ -1,0 +1,152 @@
+"""Routes through an atlas, chosen in ASP with the model's help."""
+
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from surefoot.arrays import Floats, Ints, Mask
+from surefoot.climb.atlas import ACTIONS, AXES, LEG_COST, Atlas, Transition
+from surefoot.climb.model import Model
+from surefoot.climb.observations import LEVEL
+from surefoot.climb.prediction import directions
+from surefoot.climb.robot_model import OUTPUTS
+from surefoot.climb.solver import Solver, numbers_of
+from surefoot.climb.trials import MOST_MOVES
+
+DRIVES = np.array([control == "travel" for control, _ in ACTIONS])
+NEAR = 3.0  # box radii
+# Costs, in robot lengths still to go.
+RISE_COST = 1.5  # of each length still to rise
+CROWD_COST = 0.02  # of each action already tried within
+CROWD_REACH = 0.3  # lengths; it turns the search away from dead ends
+THRIFT = 0.015  # of each step from the start, up to
+MOST_EFFORT = 100
+MOMENTUM = 0.15
+JITTER = 0.02
+
+
+Route = list[Transition]
+
+
+def legs_of(route: Route) -> list[Route]:
+    return [list(leg) for _, leg in itertools.groupby(route, lambda step: step.action)]
+
+
+def effort_of(route: Route) -> int:
+    return len(route) + LEG_COST * len(legs_of(route))
+
+
+def route_to_top(atlas: Atlas) -> Route | None:
+    """Return the way up with the fewest legs, among transitions that have really happened."""
+    return _solve(_known(atlas, list(atlas.starts.values()), np.arange(len(atlas.centres))))
+
+
+def route_to_frontier(
+    atlas: Atlas,
+    model: Model | None,
+    starts: Sequence[int],
+    rng: np.random.Generator,
+    *,
+    to_beat: float = math.inf,
+    thrift: float = THRIFT,
+    last_action: int | None = None,
+) -> Route | None:
+    """Return a route whose last step is untried, and might lead to a climb of less effort."""
+    boxes = np.flatnonzero(np.isin(atlas.centres[:, -1], atlas.centres[starts, -1]))
+    tried = np.zeros((len(atlas.centres), len(ACTIONS)), bool)
+    for step in atlas.outcomes:
+        tried[step] = True
+    costs = _costs(atlas, tried.sum(axis=1), to_beat, thrift) + JITTER * rng.random(tried.shape)
+    if last_action is not None:
+        costs[starts, last_action] -= MOMENTUM
+    costs, tried = costs[boxes], tried[boxes]
+    untried = ~tried & np.isfinite(costs)
+
+    facts = ["exploring.", *_known(atlas, starts, boxes)]
+    facts += _facts("open", boxes, untried, np.round(100 * np.where(untried, costs, 0))[..., None])
+    if model:
+        places = atlas.centres[boxes] / atlas.radii
+        near = cdist(places, places, "chebyshev") < NEAR
+        near &= places[:, None, -1] == places[:, -1]
+        facts += _facts("sampled", boxes, untried & (near @ tried), np.zeros((*tried.shape, 0)))
+        facts += _facts("expects", boxes, ~tried, _expectations(model, atlas.centres[boxes]))
+        facts += _neighbours(atlas, boxes, tried)
+    return _solve(facts)
+
+
+def _expectations(model: Model, centres: Floats) -> Ints:
+    """Return [box, action, output]: the direction that the rules give."""
+    points = dict(zip(AXES, centres.T, strict=True))
+    expected = [
+        [directions(model, points, *action, name) for name in OUTPUTS] for action in ACTIONS
+    ]
+    return np.transpose(expected, (2, 0, 1))
+
+
+def _costs(atlas: Atlas, tries: Ints, to_beat: float, thrift: float) -> Floats:
+    """Return [box, action]: how far from the goal it is, or infinity where it is of no use."""
+    brief, (x, z, pitch, flipper, backwards) = atlas.brief, atlas.centres.T
+    ahead, rise = np.maximum(brief.goal - x, 0), np.maximum(brief.height - z, 0)
+    tilt = np.maximum(np.abs(pitch) - LEVEL, 0) * (ahead < brief.length / 2)
+    places = np.column_stack([atlas.centres[:, :2] / brief.length, backwards])
+    crowd = (cdist(places, places, "chebyshev") < CROWD_REACH) @ tries
+    remaining = (ahead + RISE_COST * rise) / brief.length + tilt + CROWD_COST * crowd
+
+    # At best the robot drives straight to the goal from here, which for the flippers is a new leg.
+    efforts = atlas.efforts() + np.where(DRIVES, 0, 1 + LEG_COST * (ahead[:, None] > 0))
+    costs = remaining[:, None] + thrift * np.minimum(efforts, MOST_EFFORT)
+    if math.isfinite(to_beat):
+        costs[efforts + np.ceil(ahead / atlas.grain.travel)[:, None] >= to_beat] = math.inf
+    turns = np.array([way * (control == "flipper") for control, way in ACTIONS])
+    reached = flipper[:, None] + turns * atlas.grain.flipper
+    costs[(reached < brief.flipper_range[0]) | (reached > brief.flipper_range[1])] = math.inf
+    return costs
+
+
+def _neighbours(atlas: Atlas, boxes: Ints, tried: Mask) -> Iterator[str]:
+    """Give each untried action the nearest box that one step of it could reach."""
+    places = atlas.centres[boxes] / atlas.radii
+    offsets = places[None] - places[:, None]
+    distances = np.abs(offsets[..., :3]).max(axis=2)
+    signs = np.trunc(offsets[..., :3]).clip(-1, 1).astype(int)
+    within = (distances < NEAR) & (offsets[..., 4] == 0)
+    turns = np.round(offsets[..., 3] / 2)
+    for action, (control, way) in enumerate(ACTIONS):
+        if control == "flipper":
+            options = [within & (turns == way)]
+        else:  # it is for the model to say which way driving goes
+            options = [within & (turns == 0) & (offsets[..., 0] * side > 1.5) for side in (-1, 1)]
+        for fits in options:
+            nearest = np.where(fits, distances, np.inf).argmin(axis=1)
+            for at in np.flatnonzero(fits.any(axis=1) & ~tried[:, action]):
+                x, z, pitch = signs[at, nearest[at]]
+                yield f"beside({boxes[at]},{action},{boxes[nearest[at]]},{x},{z},{pitch})."
+
+
+def _known(atlas: Atlas, starts: Sequence[int], boxes: Ints) -> list[str]:
+    wanted = set(boxes.tolist())
+    return [
+        f"action(0..{len(ACTIONS) - 1}).",
+        *(f"drives({action})." for action in np.flatnonzero(DRIVES)),
+        *(f"start({box})." for box in starts),
+        *(f"seen({b},{a},{c})." for b, a, c in atlas.transitions() if b in wanted),
+    ]
+
+
+def _facts(name: str, boxes: Ints, where: Mask, values: Floats | Ints) -> list[str]:
+    at, actions = np.nonzero(where)
+    rows = np.column_stack([boxes[at], actions, values[where]]).astype(int).tolist()
+    return [f"{name}({','.join(map(str, row))})." for row in rows]
+
+
+def _solve(facts: list[str]) -> Route | None:
+    # No time limit: it would make runs differ, and grounding all but solves this program.
+    solver = Solver("frontier.lp", facts, math.inf)
+    while solver.possible("hopeful") and solver.horizon < MOST_MOVES:
+        solver.deepen()
+        if solver.possible("arrives", solver.horizon) and (answer := solver.best()):
+            return [Transition(*step[2:]) for step in numbers_of(answer, "passes")]
+    return None

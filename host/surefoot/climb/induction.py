@@ -1,0 +1,201 @@
+"""Operating regions, found by decision trees and written as a qualitative model."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.spatial import KDTree
+from sklearn.tree import DecisionTreeClassifier
+
+from surefoot.arrays import Floats, Ints
+from surefoot.climb.examples import Examples, Steady, Table, label
+from surefoot.climb.model import Condition, Kind, Landmark, Model, Role, Rule, Variable
+
+NULL = 2  # the label of an example from outside the sampled space
+KINDS: dict[int, Kind] = {1: "M+", -1: "M-", 0: "const"}
+MOST_LEAVES = 16
+LEAST_LEAF = 3
+MANY_EXAMPLES = 2000
+PLACES = 80  # along each variable's range
+LEAST_GAIN = 0.008  # bits an example, for a split
+BETTER = 0.6  # a wider choice of guards must leave no more than this share of the mistakes,
+GOOD_ENOUGH = 0.05  # and is not tried when so few examples are mistaken
+NULL_WEIGHT = 0.5  # a hole in the sampled space does more harm than a fringe around it
+NULL_DISTANCE = 0.08  # from every sample, as a share of each variable's range
+CLOSE = 0.02  # thresholds within this share of a variable's range are one landmark
+
+Bounds = dict[str, tuple[float, float]]
+_WAY = " way"  # the feature that holds the control's direction; no variable has such a name
+_ANY = (-math.inf, math.inf)
+
+
+@dataclass(frozen=True)
+class System:
+    """What is known of a system before any data."""
+
+    controls: Sequence[str]
+    outputs: Sequence[str]
+    guards: Sequence[Sequence[str]]  # sets of variables that may bound regions, simplest first
+    landmarks: Mapping[str, Sequence[Landmark]] = field(default_factory=dict)
+    ranges: Bounds = field(default_factory=dict)
+    steady: Steady = field(default_factory=dict)
+
+
+class Region(NamedTuple):
+    output: str
+    control: str
+    sign: int
+    bounds: Bounds
+
+
+def induce(table: Table, system: System, nulls: np.random.Generator | None = None) -> Model:
+    """Learn how each output follows each control.
+
+    Given a generator for null examples, unsampled space gets no rules. Without one, the regions
+    reach as far as they can.
+    """
+    regions = [
+        region
+        for control, examples in label(
+            table, system.controls, system.outputs, system.steady
+        ).items()
+        for region in _regions(table, system, control, examples, nulls)
+    ]
+    roles: dict[str, Role] = dict.fromkeys(system.guards[-1], "variable")
+    roles |= dict.fromkeys(system.outputs, "output")
+    roles |= dict.fromkeys(system.controls, "control")
+    variables = {
+        name: Variable(name, _landmarks(name, table[name], system, regions), role)
+        for name, role in roles.items()
+    }
+    rules = (_rule(region, variables, system.controls) for region in regions)
+    return Model(variables, tuple(rule for rule in rules if rule))
+
+
+def _regions(
+    table: Table,
+    system: System,
+    control: str,
+    examples: Examples,
+    nulls: np.random.Generator | None,
+) -> Iterable[Region]:
+    columns = {name: table[name][examples.rows] for name in system.guards[-1]}
+    if examples.directions is not None:
+        columns[_WAY] = examples.directions.astype(float)
+    kept = _thinned(np.column_stack(list(columns.values())))
+    for output, all_signs in examples.signs.items():
+        signs = all_signs[kept]
+        best: tuple[float, list[tuple[int, Bounds]]] = (math.inf, [])
+        for guards in system.guards:
+            names = [name for name in columns if name in guards or name == _WAY]
+            points = np.column_stack([columns[name][kept] for name in names])
+            outside = _null_examples(points, nulls) if nulls else points[:0]
+            tree = _grow(points, signs, outside)
+            mistakes = np.mean(tree.predict(points) != signs)
+            if mistakes < BETTER * best[0]:
+                best = (mistakes, _leaves(tree, names, 0, {}))
+            if mistakes < GOOD_ENOUGH:
+                break
+        yield from (Region(output, control, *leaf) for leaf in best[1] if leaf[0] != NULL)
+        nulls = None  # plans need a rule for every output, so the first one's keep them in bounds
+
+
+def _thinned(points: Floats) -> Ints:
+    """Return the rows to keep. Of many, keep one to a place, or worn paths drown the rare ones."""
+    if len(points) <= MANY_EXAMPLES:
+        return np.arange(len(points))
+    spans = np.ptp(points, axis=0)
+    places = np.round(points / np.where(spans > 0, spans, 1) * PLACES)
+    return np.unique(places, axis=0, return_index=True)[1]
+
+
+def _null_examples(points: Floats, rng: np.random.Generator) -> Floats:
+    """Return random points within the samples' ranges that are near no sample."""
+    low, spans = points.min(axis=0), np.ptp(points, axis=0)
+    spans[spans == 0] = 1
+    sampled = (points - low) / spans
+    drawn = rng.random(points.shape)
+    for column, values in enumerate(sampled.T):
+        if len(levels := np.unique(values)) <= 2:  # a switch has nothing between its settings
+            drawn[:, column] = rng.choice(levels, len(drawn))
+    distances, _ = KDTree(sampled).query(drawn, p=np.inf)
+    return low + spans * drawn[distances > NULL_DISTANCE]
+
+
+def _grow(points: Floats, signs: Ints, outside: Floats) -> Any:
+    labels = np.append(signs, np.full(len(outside), NULL))
+    return DecisionTreeClassifier(
+        criterion="entropy",
+        max_leaf_nodes=MOST_LEAVES * (2 if len(outside) else 1),
+        min_samples_leaf=LEAST_LEAF,
+        min_impurity_decrease=LEAST_GAIN,
+        random_state=0,
+    ).fit(np.vstack([points, outside]), labels, np.where(labels == NULL, NULL_WEIGHT, 1))
+
+
+def _leaves(tree: Any, names: list[str], node: int, bounds: Bounds) -> list[tuple[int, Bounds]]:
+    """Return each leaf's label and bounds. Neighbours with one label are joined."""
+    nodes = tree.tree_
+    if nodes.children_left[node] < 0:
+        return [(int(tree.classes_[nodes.value[node].argmax()]), bounds)]
+    name, threshold = names[nodes.feature[node]], float(nodes.threshold[node])
+    low, high = bounds.get(name, _ANY)
+    below = _leaves(tree, names, nodes.children_left[node], bounds | {name: (low, threshold)})
+    above = _leaves(tree, names, nodes.children_right[node], bounds | {name: (threshold, high)})
+    leaves = []
+    for sign, box in below:
+        for other in above:
+            touch = box[name][1] == other[1][name][0]
+            if touch and other[0] == sign and _besides(box, name) == _besides(other[1], name):
+                box = box | {name: (box[name][0], other[1][name][1])}
+                above.remove(other)
+                break
+        leaves.append((sign, box))
+    return leaves + above
+
+
+def _besides(bounds: Bounds, name: str) -> Bounds:
+    return {other: ends for other, ends in bounds.items() if other != name and ends != _ANY}
+
+
+def _landmarks(
+    name: str, values: Floats, system: System, regions: list[Region]
+) -> tuple[Landmark, ...]:
+    """Return the given landmarks, the ends of the range, and the trees' thresholds."""
+    close = CLOSE * (float(np.ptp(values)) or 1.0)
+    digits = max(0, 1 - math.floor(math.log10(close)))
+    marks = {mark.number: mark for mark in system.landmarks.get(name, ())}
+    for end in system.ranges.get(name, _ANY):
+        marks.setdefault(end, Landmark(f"{end:g}", end))
+    ends = (end for region in regions for end in region.bounds.get(name, ()))
+    numbers = [number for number in marks if number is not None]
+    for threshold in filter(math.isfinite, ends):
+        inside = min(numbers) < threshold < max(numbers)
+        if inside and all(abs(threshold - number) > close for number in numbers):
+            numbers.append(number := round(threshold, digits) + 0.0)
+            marks[number] = Landmark(np.format_float_positional(number, trim="-"), number)
+    return tuple(marks[number] for number in sorted(numbers))
+
+
+def _rule(region: Region, variables: dict[str, Variable], controls: Sequence[str]) -> Rule | None:
+    """Return the region's rule, unless it is too thin to lie between two landmarks."""
+    ways: dict[str, int | None] = {name: 0 for name in controls if name != region.control}
+    if (way := region.bounds.get(_WAY, _ANY)) != _ANY:
+        ways[region.control] = 1 if way[1] > 1 else -1
+    guard = []
+    for name, variable in variables.items():
+        low, high = region.bounds.get(name, _ANY)
+        first = 0 if low == -math.inf else _nearest(variable, low) + 1
+        last = variable.top if high == math.inf else _nearest(variable, high)
+        if first > last:
+            return None
+        if (first, last) != (0, variable.top) or name in ways:
+            guard.append(Condition(name, first, last, ways.get(name)))
+    related = (region.output, region.control) if region.sign else (region.output,)
+    return Rule(KINDS[region.sign], related, tuple(guard))
+
+
+def _nearest(variable: Variable, number: float) -> int:
+    return min(range(0, variable.top + 1, 2), key=lambda at: abs(variable.bounds(at)[0] - number))

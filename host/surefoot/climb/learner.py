@@ -1,0 +1,42 @@
+"""What both methods of learning to climb have in common."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+import numpy as np
+
+from surefoot.climb.examples import Table
+from surefoot.climb.model import Action, Model
+from surefoot.climb.trials import Brief, Ground, Manoeuvre, Trial
+
+
+class Learner(ABC):
+    """All that it knows comes through `learn`, so a run's record rebuilds it exactly."""
+
+    def __init__(self, brief: Brief, seed: int, logs: Sequence[Table] = ()) -> None:
+        self.brief, self.seed, self.logs = brief, seed, logs
+        self.trials: list[Trial] = []
+
+    @abstractmethod
+    def attempt(self, ground: Ground) -> None:
+        """Choose one trial and run it, or begin none if nothing is left to do."""
+
+    def learn(self, trial: Trial) -> None:
+        self.trials.append(trial)
+
+    @property
+    @abstractmethod
+    def learned(self) -> bool:
+        """Whether the manoeuvre has passed the method's own test."""
+
+    @abstractmethod
+    def manoeuvre(self) -> Manoeuvre | None:
+        """Return the best way up so far."""
+
+    @abstractmethod
+    def explain(self) -> tuple[Model, list[Action]]:
+        """Return the model, and the plan behind the manoeuvre. There must have been a trial."""
+
+    def _generator(self, *key: int) -> np.random.Generator:
+        """Return random numbers that depend only on the seed and the key."""
+        return np.random.default_rng([self.seed, *key])

@@ -1,0 +1,173 @@
+"""The paper's method: play, model, plan, refine, and then round again with the trials as data."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from surefoot.choices import RewardName
+from surefoot.climb import qsim
+from surefoot.climb.examples import Table
+from surefoot.climb.learner import Learner
+from surefoot.climb.model import Action, Model
+from surefoot.climb.observations import TRIAL_SECONDS, Observation
+from surefoot.climb.refinement import Option, Smdp, options_of, rewards_for
+from surefoot.climb.robot_model import induce_robot_model, table_of
+from surefoot.climb.trials import MOST_MOVES, Brief, Control, Ground, Manoeuvre, Move, Trial
+
+DRIVEN = {"flipper": "flipper", "travel": "x"}
+PACES = {"satisficing": (1.0,), "optimal": (0.5, 1.0)}
+SETTLED = 3  # climbs in a row by the same options
+PATIENCE = 60  # trials of exploring within one plan
+MORE_PLAY = 5  # trials, when the model gives no plan
+SLIP = 2.0  # how much further than x the tracks may run
+
+
+@dataclass
+class Round:
+    """One plan, and its refinement."""
+
+    model: Model
+    actions: list[Action]
+    smdp: Smdp
+    trials: list[Trial] = field(default_factory=list)
+
+    @property
+    def settled(self) -> bool:
+        last = self.trials[-SETTLED:]
+        ways = {trial.began.choices[: len(trial.moved)] for trial in last}
+        return [trial.end for trial in last] == ["climbed"] * SETTLED and len(ways) == 1
+
+
+class PaperLearner(Learner):
+    def __init__(
+        self,
+        brief: Brief,
+        seed: int,
+        logs: Sequence[Table] = (),
+        *,
+        play: int,
+        passes: int,
+        reward: RewardName,
+    ) -> None:
+        super().__init__(brief, seed, logs)
+        self._play_until, self._passes, self._reward = max(play, not logs), passes, reward
+        self._round: Round | None = None
+        self._settled: list[Round] = []  # one for each finished pass
+
+    def attempt(self, ground: Ground) -> None:
+        if len(self._settled) == self._passes:
+            return
+        rng = self._generator(0, len(self.trials))
+        if len(self.trials) >= self._play_until:
+            self._round = self._round or self._new_round()
+            if self._round:
+                return self._refine(ground, self._round, rng)
+            self._play_until = len(self.trials) + MORE_PLAY
+        return self._play(ground, rng)
+
+    def learn(self, trial: Trial) -> None:
+        if trial.began.purpose == "refine":
+            self._round = self._round or self._new_round()
+        super().learn(trial)
+        if not (this := self._round):
+            return
+        this.trials.append(trial)
+        stretches = trial.stretches()
+        for number, stretch in zip(trial.began.choices, stretches, strict=False):
+            end = trial.end if stretch is stretches[-1] else None
+            arrived = end != "tipped" and self._arrived(this, number, stretch.after)
+            this.smdp.record(
+                number, stretch.after.time - stretch.before.time, arrived, end == "climbed"
+            )
+        if this.settled:
+            self._settled.append(this)
+        spent = len(this.trials) >= 2 * PATIENCE or not self._choose(this, self._generator(2))
+        if this.settled or spent:
+            self._round = None
+
+    @property
+    def learned(self) -> bool:
+        return bool(self._settled)
+
+    def manoeuvre(self) -> Manoeuvre | None:
+        if not self._settled:
+            return None
+        climb = self._settled[-1].trials[-1]
+        return Manoeuvre(
+            climb.began.backwards, tuple(leg.move for leg in climb.skill_legs(self.brief))
+        )
+
+    def explain(self) -> tuple[Model, list[Action]]:
+        if self._settled:
+            return self._settled[-1].model, self._settled[-1].actions
+        return self._model(), []
+
+    def _model(self) -> Model:
+        nulls = self._generator(1, len(self.trials))
+        return induce_robot_model(table_of(self.trials, self.logs), self.brief, nulls)
+
+    def _new_round(self) -> Round | None:
+        model = self._model()
+        try:
+            actions = qsim.plan(model, seconds=math.inf).actions
+        except qsim.NoPlan:
+            return None
+        first = table_of(self.trials, self.logs)
+        start = tuple((float(first[name][0]),) * 2 for name in DRIVEN.values())
+        ranges = {"flipper": self.brief.flipper_range, "x": self.brief.x_range}
+        options = options_of(model, actions, DRIVEN, ranges, start, PACES[self._reward])
+        this = Round(model, actions, Smdp(options, rewards_for(self._reward, TRIAL_SECONDS)))
+        return (
+            this if len(actions) < MOST_MOVES and self._choose(this, self._generator(2)) else None
+        )
+
+    def _choose(self, this: Round, rng: np.random.Generator) -> list[int]:
+        return this.smdp.choose(rng, hopeful=len(this.trials) < PATIENCE)
+
+    def _play(self, ground: Ground, rng: np.random.Generator) -> None:
+        trial = ground.begin("play", bool(rng.integers(2)), len(self._settled))
+        while not trial.end:
+            if rng.random() < 0.5:
+                move = Move("flipper", round(rng.uniform(*self.brief.flipper_range), 3))
+            else:
+                move = Move("travel", round(rng.uniform(-2, 2) * self.brief.length, 3))
+            ground.make(move, self.brief.danger_from(trial.now))
+
+    def _refine(self, ground: Ground, this: Round, rng: np.random.Generator) -> None:
+        choices = self._choose(this, rng)
+        heading = this.model.variables["backwards"]
+        backwards = this.actions[0].before["backwards"].magnitude > heading.magnitude_of(0.5)
+        trial = ground.begin("refine", backwards, len(self._settled), choices)
+        for number in choices:
+            self._take(ground, trial, this, this.smdp.options[number])
+            if trial.end or not self._arrived(this, number, trial.now):
+                return
+
+    def _take(self, ground: Ground, trial: Trial, this: Round, option: Option) -> None:
+        control, way, name, target = _aim(this, option)
+        now, danger = trial.now, self.brief.danger_from(trial.now)
+        gap = target - getattr(now, name)
+        if control == "flipper":
+            ground.make(Move(control, round(target, 3), option.pace), danger)
+        else:
+            travel = round(way * (SLIP * abs(gap) + self.brief.length / 2), 3)
+            ground.make(
+                Move(control, travel, option.pace),
+                lambda seen: danger(seen) or (target - seen.x) * gap <= 0,
+            )
+
+    def _arrived(self, this: Round, number: int, seen: Observation) -> bool:
+        option = this.smdp.options[number]
+        control, _, name, target = _aim(this, option)
+        low, high = option.after[list(DRIVEN).index(control)]
+        return bool(abs(getattr(seen, name) - target) <= (high - low) / 2 + self.brief.length / 8)
+
+
+def _aim(this: Round, option: Option) -> tuple[Control, int, str, float]:
+    """Return an option's control and its direction, and the variable to watch and its target."""
+    controls = this.actions[option.stage].controls
+    control: Control = "flipper" if "flipper" in controls else "travel"
+    target = sum(option.after[list(DRIVEN).index(control)]) / 2
+    return control, controls[control], DRIVEN[control], target

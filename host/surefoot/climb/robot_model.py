@@ -1,0 +1,62 @@
+"""The qualitative model of a climbing robot: its variables, its start and goal, and its data."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from surefoot.climb.examples import Table
+from surefoot.climb.induction import System, induce
+from surefoot.climb.model import Condition, Landmark, Model, Rule
+from surefoot.climb.observations import LEVEL, Observation
+from surefoot.climb.trials import Brief, Trial
+
+CONTROLS = ("flipper", "travel")
+OUTPUTS = ("x", "z", "pitch")
+COLUMNS = (*Observation._fields, "backwards")
+# The tracks' total travel says nothing of where the robot is, so it bounds no region.
+GUARDS = (("backwards", "x", "flipper"), ("backwards", "x", "flipper", "z", "pitch"))
+# Rules have no magnitudes, so QSIM would take a shift of centimetres for a way across the room.
+SLIGHT_SHIFT = 0.8
+
+
+def table_of(trials: Sequence[Trial], logs: Sequence[Table] = ()) -> Table:
+    """Return everything seen as one history, in which time goes back at each new start."""
+    parts = [np.column_stack([log[name] for name in COLUMNS]) for log in logs]
+    parts += [np.array([(*seen, t.began.backwards) for seen in t.seen]) for t in trials]
+    return dict(zip(COLUMNS, np.vstack(parts).T, strict=True))
+
+
+def induce_robot_model(
+    table: Table, brief: Brief, nulls: np.random.Generator | None = None
+) -> Model:
+    """Return the model, with the table's first row as its start, facing either way."""
+    goal, level = Landmark("on_top", round(brief.goal, 3)), round(LEVEL, 3)
+    tilts = Landmark("tilted_down", -level), Landmark("tilted_up", level)
+    heights = [
+        Landmark(name, round(share * brief.height, 3))
+        for name, share in (("lifted", 0.1), ("nearly_up", 0.9))
+    ]
+    low, high = (round(end, 3) for end in brief.flipper_range)
+    system = System(
+        CONTROLS,
+        OUTPUTS,
+        GUARDS,
+        landmarks={"x": [goal], "z": heights, "pitch": tilts, "backwards": [Landmark.named("0.5")]},
+        ranges={"flipper": (low, high)},
+        steady={} if nulls is None else {("x", "flipper"): SLIGHT_SHIFT},
+    )
+    model = induce(table, system, nulls)
+    variables = model.variables
+    first = {name: variables[name].magnitude_of(table[name][0]) for name in (*CONTROLS, *OUTPUTS)}
+    start = [Condition(name, first[name], first[name], 0) for name in variables if name in first]
+    x, pitch = variables["x"], variables["pitch"]
+    return replace(
+        model,
+        rules=(Rule("const", ("backwards",)), *model.rules),
+        start=tuple(start),
+        goal=(
+            Condition("x", 2 * x.landmarks.index(goal) + 1, x.top),
+            Condition("pitch", pitch.magnitude_of(-level) + 1, pitch.magnitude_of(level) - 1),
+        ),
+    )

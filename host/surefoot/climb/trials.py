@@ -1,0 +1,167 @@
+"""What a learner is told, what it can do in a trial, and what it gets back."""
+
+import itertools
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, Protocol
+
+from surefoot.climb.observations import Observation, TrialEnd
+
+Control = Literal["flipper", "travel"]
+Purpose = Literal["play", "explore", "shorten", "rehearse", "tune", "refine"]
+Stop = Callable[[Observation], bool]
+
+MOST_MOVES = 32  # that the executor holds
+RUN_OUT = 0.2  # robot lengths
+SAFE_TILT = 0.85  # of the pitch at which the robot gives up
+
+
+@dataclass(frozen=True)
+class Brief:
+    """All that a learner knows beforehand."""
+
+    start: float  # x
+    goal: float  # the x past which a level robot is on top
+    height: float  # z on top
+    length: float  # between the axles, as the measure of near and far
+    flipper_range: tuple[float, float]
+    pitch_limit: float
+
+    @property
+    def x_range(self) -> tuple[float, float]:
+        """Where the robot may drive."""
+        return self.start - self.length / 2, self.goal + self.length
+
+    def danger_from(self, now: Observation) -> Stop:
+        """Return a test for nearing a tip-over or leaving the range. It lets the robot back out."""
+        steepest = max(SAFE_TILT * self.pitch_limit, abs(now.pitch) + 0.05)
+        least = min(self.x_range[0], now.x - self.length / 10)
+        most = max(self.x_range[1], now.x + self.length / 10)
+        return lambda seen: abs(seen.pitch) > steepest or not least < seen.x < most
+
+
+class Move(NamedTuple):
+    """One control's motion, ended by the robot's own sensors."""
+
+    control: Control
+    target: float  # the flippers' angle, or how far the tracks run from here
+    pace: float = 1.0  # as a share of the top rate
+
+
+class Manoeuvre(NamedTuple):
+    backwards: bool
+    moves: tuple[Move, ...]
+
+
+class Began(NamedTuple):
+    trial: int  # counting from 0
+    purpose: Purpose
+    backwards: bool
+    start: Observation
+    # The learner's own note: the trial that a tuning trial varies, or the paper's pass.
+    basis: int = 0
+    choices: tuple[int, ...] = ()  # the options that a refining trial means to take
+
+
+class Moved(NamedTuple):
+    move: Move
+    seen: tuple[Observation, ...]  # empty if the trial ended first
+
+
+class Finished(NamedTuple):
+    trial: int
+    end: TrialEnd
+
+
+class Checked(NamedTuple):
+    """An attempt at the finished skill, from which nothing is learned."""
+
+    end: TrialEnd
+    seconds: float
+
+
+class Stretch(NamedTuple):
+    """A move, with what was seen before and after."""
+
+    move: Move
+    before: Observation
+    after: Observation
+
+    @property
+    def direction(self) -> int:
+        origin = self.before.flipper if self.move.control == "flipper" else 0.0
+        return int(math.copysign(1, self.move.target - origin))
+
+
+@dataclass
+class Trial:
+    began: Began
+    moved: list[Moved] = field(default_factory=list)
+    end: TrialEnd | None = None  # None while it runs, or if it was cut off
+
+    @property
+    def seen(self) -> list[Observation]:
+        return [self.began.start, *(seen for moved in self.moved for seen in moved.seen)]
+
+    @property
+    def now(self) -> Observation:
+        return next((m.seen[-1] for m in reversed(self.moved) if m.seen), self.began.start)
+
+    def stretches(self) -> list[Stretch]:
+        made, before = [], self.began.start
+        for move, seen in self.moved:
+            if seen:
+                made.append(Stretch(move, before, before := seen[-1]))
+        return made
+
+    def legs(self) -> list[Stretch]:
+        """Return what was really done, with moves that follow on in one direction joined."""
+        legs = []
+        for _, group in itertools.groupby(
+            self.stretches(), lambda each: (each.move.control, each.move.pace, each.direction)
+        ):
+            parts = list(group)
+            move, before, after = parts[0].move, parts[0].before, parts[-1].after
+            reached = after.flipper if move.control == "flipper" else after.travel - before.travel
+            legs.append(Stretch(move._replace(target=round(reached, 3)), before, after))
+        return legs
+
+    def skill_legs(self, brief: Brief) -> list[Stretch]:
+        """Return the legs of a climb, driven on a little, since a trial ends once just up."""
+        *legs, last = everything = self.legs()
+        drives = (leg for leg in everything if leg.move.control == "travel")
+        gain = sum((leg.after.x - leg.before.x) * leg.direction for leg in drives)
+        onward = math.copysign(RUN_OUT * brief.length, gain)
+        if last.move.control == "travel" and last.direction * onward > 0:
+            further = last.move._replace(target=round(last.move.target + onward, 3))
+            return [*legs, last._replace(move=further)]
+        return [*everything, Stretch(Move("travel", round(onward, 3)), last.after, last.after)]
+
+
+def trials_of(events: Iterable[object]) -> list[Trial]:
+    trials: list[Trial] = []
+    for event in events:
+        match event:
+            case Began():
+                trials.append(Trial(event))
+            case Moved() if trials:
+                trials[-1].moved.append(event)
+            case Finished() if trials:
+                trials[-1].end = event.end
+    return trials
+
+
+class Ground(Protocol):
+    """Where trials happen. Each call extends the trial that `begin` returned."""
+
+    def begin(
+        self, purpose: Purpose, backwards: bool, basis: int = 0, choices: Sequence[int] = ()
+    ) -> Trial:
+        """Have the robot put at the start."""
+
+    def make(self, move: Move, stop: Stop) -> None:
+        """Make a move, unless `stop` cuts it short."""
+
+    def perform(self, moves: Sequence[Move]) -> None:
+        """Spend the whole trial on moves that the robot makes by itself."""

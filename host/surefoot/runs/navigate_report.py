@@ -1,0 +1,34 @@
+"""The report of a navigation run."""
+
+from collections import Counter
+
+from surefoot.runs import navigate_figures as figures
+from surefoot.runs.navigate_history import History
+from surefoot.runs.navigate_run import NavigateRun
+from surefoot.runs.page import write_page
+
+
+def write_navigate_report(run: NavigateRun) -> None:
+    history, (course, floor) = History.of(run.events()), run.load_floor()
+    navigator = run.new_navigator(course)
+    for step in history.lessons:
+        navigator.observe(step.pose, step.action, step.next_pose)
+    value_map = navigator.value_map()
+
+    maps = figures.FloorMaps(course, floor)
+    pictures = {
+        "terrain": maps.terrain(),
+        "paths": maps.paths(history),
+        "values": maps.values(value_map),
+        "curve": figures.learning_curve(history),
+        "clouds": figures.outcome_clouds(course, history, navigator.actions),
+    }
+    write_page(
+        run,
+        pictures,
+        history=history,
+        pauses=Counter(history.pauses),
+        terrains=len(course.labels),
+        value_meaning=value_map.meaning,
+        ending_names={end: style[0] for end, style in figures.ENDINGS.items()},
+    )

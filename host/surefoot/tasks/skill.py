@@ -1,0 +1,86 @@
+"""The skill file: a way up, and the robot and obstacle that it was learned on."""
+
+import json
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import median
+from typing import Self
+
+from pydantic import Field
+
+from surefoot.climb.trials import MOST_MOVES, Checked, Control, Manoeuvre, Move
+from surefoot.errors import InputError
+from surefoot.tasks.climb import ClimbSimulationSection, ClimbTask, ObstacleSection
+from surefoot.tasks.loading import MAX_BYTES, read_text, validate
+from surefoot.tasks.section import Section
+from surefoot.tasks.tracked import BodySection, LimitsSection
+
+FORMAT = 1
+
+
+class MoveSection(Section):
+    control: Control
+    target: float = Field(ge=-100, le=100)
+    pace: float = Field(1.0, ge=0.05, le=1)
+
+    def in_words(self) -> str:
+        pace = f" at {self.pace:.0%} speed" * (self.pace < 1)
+        if self.control == "flipper":
+            return f"Turn the flippers to {math.degrees(self.target):.0f}°{pace}."
+        way = "forwards" if self.target > 0 else "in reverse"
+        return f"Run the tracks {abs(self.target):.2f} m {way}{pace}."
+
+
+class SkillFile(Section):
+    format: int
+    learned: bool  # False for the best of a run that ended without a reliable way up
+    backwards: bool
+    moves: tuple[MoveSection, ...] = Field(min_length=1, max_length=MOST_MOVES)
+    attempts: int = Field(ge=0)
+    climbs: int = Field(ge=0)
+    seconds: float | None  # of the median climb
+    obstacle: ObstacleSection
+    body: BodySection
+    limits: LimitsSection
+    simulation: ClimbSimulationSection
+
+    @classmethod
+    def of(
+        cls, task: ClimbTask, manoeuvre: Manoeuvre, learned: bool, checks: Sequence[Checked]
+    ) -> Self:
+        times = [check.seconds for check in checks if check.end == "climbed"]
+        return cls(
+            format=FORMAT,
+            learned=learned,
+            backwards=manoeuvre.backwards,
+            moves=tuple(MoveSection(**move._asdict()) for move in manoeuvre.moves),
+            attempts=len(checks),
+            climbs=len(times),
+            seconds=round(median(times), 2) if times else None,
+            obstacle=task.obstacle.model_copy(update={"gap": task.gap}),
+            body=task.robot.body,
+            limits=task.robot.limits,
+            simulation=task.simulation,
+        )
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        text = read_text(path, MAX_BYTES)
+        try:
+            table = json.loads(text)
+            newer = table["format"] > FORMAT and "moves" in table
+        except (ValueError, KeyError, TypeError, RecursionError) as error:
+            raise InputError(
+                f"{path} is not a skill; give the skill.json of a climb run"
+            ) from error
+        if newer:
+            raise InputError(f"{path} was saved by a newer Surefoot; upgrade to run it")
+        return validate(cls, table, str(path))
+
+    def save(self, path: Path) -> None:
+        path.write_text(self.model_dump_json(indent=1) + "\n", encoding="utf-8")
+
+    @property
+    def manoeuvre(self) -> Manoeuvre:
+        return Manoeuvre(self.backwards, tuple(Move(**dict(move)) for move in self.moves))
