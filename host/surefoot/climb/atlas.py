@@ -44,7 +44,6 @@ class Atlas:
         self.starts: dict[bool, int] = {}
         self.outcomes: dict[tuple[int, int], list[int]] = {}
         self._climbed: set[Transition] = set()
-        self._banned: set[Transition] = set()
 
     def box_of(self, seen: Observation, backwards: bool) -> int:
         """Return the box that holds an observation, making one if there is none."""
@@ -74,7 +73,7 @@ class Atlas:
             steps = round((now.flipper - origin) / self.grain.flipper) + direction
             return Move(control, round(float(origin + steps * self.grain.flipper), 3)), danger
         here = self.brief.start + travel * round((now.x - self.brief.start) / travel)
-        move = Move(control, round(direction * SLIP * travel, 3))
+        move = Move(control, round(direction * SLIP * travel, 3), self.brief.pace)
         return move, lambda seen: danger(seen) or abs(seen.x - here) > BRAKE_AT * travel
 
     def note(self, box: int, stretch: Stretch, trial: Trial, last: bool) -> int:
@@ -102,9 +101,6 @@ class Atlas:
             self._climbed.update(path)
         return path
 
-    def ban(self, transition: Transition) -> None:
-        self._banned.add(transition)
-
     def transitions(self) -> list[Transition]:
         """Return those that can be relied on: they happened more often than not, or in a climb."""
         usual = {
@@ -113,7 +109,7 @@ class Atlas:
             for end in set(ends)
             if 2 * ends.count(end) > len(ends)
         }
-        allowed = (usual | self._climbed) - self._banned
+        allowed = usual | self._climbed
         return sorted(each for each in allowed if each.reaches not in (NOWHERE, each.box))
 
     def efforts(self) -> Floats:

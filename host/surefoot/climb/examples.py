@@ -14,12 +14,11 @@ Table = Mapping[str, Floats]  # columns of equal length
 Steady = Mapping[tuple[str, str], float]  # by output and control, in place of `STEADY_SLOPE`
 
 LEAST_STROKE = 5  # rows
-TUBE_SHARE = 0.06  # of a control's range, or
+TUBE_SHARE = 0.13  # of a control's range, or
 TUBE_ROWS = (15, 201)  # at least and at most so many rows, make a tube along a stroke
 MOVING = 0.2  # of a control's brisk rate
 GAP = 10  # times the usual interval between rows
 CORNER = 0.4
-WIDEST_PEAK = 1.5  # tubes
 
 
 @dataclass(frozen=True)
@@ -100,26 +99,26 @@ def _along_strokes(
     for name in outputs:
         slopes = pade.tube_slopes(along[rows, None], table[name][rows], 0, tube, groups)
         found = pade.signs_of(slopes, outputs[name] * float(np.ptp(table[name]) / span))
-        found = _sharpen_peaks(found, slopes.slope, groups, tube)
-        signs[name] = _sharpen_corners(found, slopes.slope, tube)
+        signs[name] = _sharpened(found, slopes.slope, groups, tube)
     return Examples(rows, np.repeat([way for _, way in strokes], lengths), signs)
 
 
-def _sharpen_peaks(signs: Ints, slopes: Floats, strokes: Ints, tube: int) -> Ints:
-    """A brief steady stretch between a rise and a fall is their peak, and no region of its own."""
-    runs, sharpened = _runs(signs), signs.copy()
-    for before, run, after in zip(runs, runs[1:], runs[2:], strict=False):
-        turns = signs[before[-1]] * signs[after[0]] < 0 and strokes[before[-1]] == strokes[after[0]]
-        if turns and not signs[run[0]] and len(run) <= WIDEST_PEAK * tube:
-            sharpened[run] = np.sign(slopes[run])
-    return sharpened
+def _sharpened(signs: Ints, slopes: Floats, strokes: Ints, tube: int) -> Ints:
+    """Undo what a tube's length does to the borders between regions."""
+    places = np.arange(len(signs)) + 2 * tube * strokes
 
+    def within(reach: int, marked: Mask) -> Mask:
+        marks = places[marked]
+        return marks.searchsorted(places + reach, "right") > marks.searchsorted(places - reach)
 
-def _sharpen_corners(signs: Ints, slopes: Floats, tube: int) -> Ints:
-    """A tube feels a slope before it gets there. The corner is where it feels about half of it."""
-    steepest = maximum_filter1d(np.abs(slopes), tube // 2)
-    by_level_ground = maximum_filter1d(signs == 0, tube // 2)
-    return np.where(by_level_ground & (np.abs(slopes) < CORNER * steepest), 0, signs)
+    signs = median_filter(signs, 5, mode="nearest")
+    # A brief steady stretch between a rise and a fall is their peak, and no region of its own.
+    peaks = (signs == 0) & within(tube, signs > 0) & within(tube, signs < 0)
+    between = peaks & ~within(tube // 2, (signs == 0) & ~peaks)
+    signs = np.where(between, np.sign(slopes).astype(int), signs)
+    # A tube feels a slope before it gets there. The corner is where it feels about half of it.
+    faint = np.abs(slopes) < CORNER * maximum_filter1d(np.abs(slopes), tube // 2)
+    return np.where(faint & within(tube // 4, signs == 0), 0, signs)
 
 
 def _runs(values: Ints) -> list[Ints]:

@@ -1,6 +1,7 @@
 """The default method: plan to the frontier until the robot is up, then shorten and tune."""
 
 import copy
+import itertools
 import math
 from collections import Counter
 from collections.abc import Sequence
@@ -21,16 +22,17 @@ from surefoot.climb.learner import Learner
 from surefoot.climb.model import Action, Model, Value
 from surefoot.climb.observations import Observation
 from surefoot.climb.robot_model import induce_robot_model, table_of
-from surefoot.climb.trials import MOST_MOVES, Brief, Ground, Manoeuvre, Purpose, Stretch, Trial
+from surefoot.climb.short_cuts import short_cut
+from surefoot.climb.trials import MOST_MOVES, Brief, Ground, Manoeuvre, Stretch, Trial
 from surefoot.climb.tuning import Tuner
 
 TRAVEL_STEP = 0.3  # robot lengths
 FLIPPER_STEPS = 14  # across their range, give or take one
 SURVEY = 30  # trials without a way up, after which the steps are drawn afresh
 SHORTENING = 10  # trials, and
-SHORT_CUTS = 7
+SHORT_CUTS = 8  # the last of those, which start from the best climb
 SIMPLE_THRIFT, SHORT_CUT_THRIFT = 0.1, 0.035
-MORE_SHORTENING = 2  # after each manoeuvre that is given up
+MORE_SHORTENING = 3  # after each manoeuvre that is given up
 REHEARSALS = 3  # before settling for a climb with more legs than the plan
 FIRST_LESSONS = (3, 6, 12, 24, 48)  # steps into a heading's first trial at which to induce again
 
@@ -48,34 +50,31 @@ class Explorer(Learner):
         rng = self._generator(0, len(self.trials))
         if tuner := self._current_tuner():
             return self._tune(ground, tuner, rng)
-        best = route_to_top(self._atlas)
+        best = self._best_route()
+        if not best:
+            backwards = self._promising_heading(model := self._model(), math.inf, rng)
+            trial = ground.begin(
+                "explore", bool(rng.integers(2)) if backwards is None else backwards
+            )
+            return self._explore(ground, trial, model, [], math.inf, rng)
+        if self._shortening_left > 0 and self._shorten(ground, best, rng):
+            return
         climb = self._simplest_climb()
-        if not best and climb:
-            return self._tune(ground, Tuner(climb, self._atlas), rng)
-        if not best or self._shortening_left > 0:
-            to_beat = effort_of(best) if best else math.inf
-            model = self._model()
-            backwards = self._promising_heading(model, to_beat, rng)
-            if backwards is not None or not best:
-                purpose: Purpose = "shorten" if best else "explore"
-                trial = ground.begin(
-                    purpose, bool(rng.integers(2)) if backwards is None else backwards
-                )
-                return self._explore(ground, trial, model, [], to_beat, rng)
         if climb and (len(climb.legs()) <= len(legs_of(best)) or self._rehearsals >= REHEARSALS):
             return self._tune(ground, Tuner(climb, self._atlas), rng)
         trial = ground.begin("rehearse", self._faces_away(best[0].box))
-        return self._explore(ground, trial, self._model(), best, math.inf, rng)
+        return self._explore(ground, trial, self._model(), [s.action for s in best], math.inf, rng)
 
     def learn(self, trial: Trial) -> None:
         super().learn(trial)
         purpose = trial.began.purpose
         if purpose == "tune":
             return self._learn_from_tuning(trial)
-        planned = route_to_top(self._atlas) if purpose == "rehearse" else None
+        planned = self._best_route() if purpose == "rehearse" else None
         path = self._paths[trial.began.trial] = self._atlas.add(trial)
         if planned and (trial.end != "climbed" or len(path) > len(planned)):
-            self._ban_first_surprise(planned, path)
+            surprises = (step for step, real in zip(planned, path, strict=False) if step != real)
+            self._bans += itertools.islice(surprises, 1)
         self._shortening_left -= purpose == "shorten"
         self._rehearsals += purpose == "rehearse"
         self._fruitless = 0 if trial.end == "climbed" else self._fruitless + 1
@@ -107,6 +106,7 @@ class Explorer(Learner):
             (high - low) / (FLIPPER_STEPS + flipper),
         )
         self._atlas = Atlas(self.brief, grain)
+        self._bans: list[Transition] = []
         self._paths: dict[int, Route] = {}  # by trial, through this atlas
         self._shortening_left, self._rehearsals, self._fruitless = SHORTENING, 0, 0
 
@@ -115,6 +115,24 @@ class Explorer(Learner):
         if not (trials or self.logs):
             return None
         return induce_robot_model(table_of(trials, self.logs), self.brief)
+
+    def _best_route(self) -> Route | None:
+        """A ban that leaves no way up is lifted, oldest first: it may have been bad luck."""
+        routes = (route_to_top(self._atlas, self._bans[at:]) for at in range(len(self._bans) + 1))
+        return next(filter(None, routes), None)
+
+    def _shorten(self, ground: Ground, best: Route, rng: np.random.Generator) -> bool:
+        """Run a trial in search of a simpler climb, unless there can be none."""
+        model, to_beat = self._model(), effort_of(best)
+        opening = short_cut(self._atlas, best, rng) if self._shortening_left <= SHORT_CUTS else []
+        backwards = (
+            self._faces_away(best[0].box)
+            if opening
+            else self._promising_heading(model, to_beat, rng)
+        )
+        if backwards is not None:
+            self._explore(ground, ground.begin("shorten", backwards), model, opening, to_beat, rng)
+        return backwards is not None
 
     def _promising_heading(
         self, model: Model | None, to_beat: float, rng: np.random.Generator
@@ -146,7 +164,7 @@ class Explorer(Learner):
         ground: Ground,
         trial: Trial,
         model: Model | None,
-        opening: Route,
+        opening: list[int],
         to_beat: float,
         rng: np.random.Generator,
     ) -> None:
@@ -154,27 +172,29 @@ class Explorer(Learner):
         atlas, thrift = copy.deepcopy(self._atlas), self._thrift(to_beat)
         box, action = atlas.start_of(trial), None
         new_heading = all(t.began.backwards != trial.began.backwards for t in self.trials)
-        route = list(opening)
+        route = [Transition(NOWHERE, action, NOWHERE) for action in opening]
+        banned: list[Transition] = []  # or the trial might go round in circles
         while not trial.end:
             if not route:
                 route = route_to_frontier(
-                    atlas, model, [box], rng, to_beat=to_beat, thrift=thrift, last_action=action
+                    atlas,
+                    model,
+                    [box],
+                    rng,
+                    to_beat=to_beat,
+                    thrift=thrift,
+                    last_action=action,
+                    banned=banned,
                 ) or [Transition(box, int(rng.integers(len(ACTIONS))), NOWHERE)]
             step, *route = route
             action = step.action
             ground.make(*atlas.step(action, trial))
             box = atlas.note(box, trial.stretches()[-1], trial, bool(trial.end))
             if box != step.reaches and len(trial.moved) > len(opening):
-                atlas.ban(step)  # for the rest of this trial, which might otherwise go in circles
+                banned.append(step)
                 route = []
             if new_heading and len(trial.moved) in FIRST_LESSONS:
                 model = self._model(trial)
-
-    def _ban_first_surprise(self, planned: Route, path: Route) -> None:
-        for step, real in zip(planned, path, strict=False):
-            if step != real:
-                return self._atlas.ban(step)
-        return None
 
     def _simplest_climb(self) -> Trial | None:
         trials = (self.trials[number] for number in self._paths if number not in self._tuners)
@@ -199,7 +219,7 @@ class Explorer(Learner):
             tuner.learn(trial)
         if tuner.hopeless:  # later plans must do without the transition that failed most
             fault = Counter(tuner.faults).most_common(1)[0][0]
-            self._atlas.ban(legs_of(self._paths[basis])[: fault + 1][-1][-1])
+            self._bans.append(legs_of(self._paths[basis])[: fault + 1][-1][-1])
             self._shortening_left, self._rehearsals = MORE_SHORTENING, 0
 
     def _in_words(self, model: Model, leg: Stretch, backwards: bool) -> Action:

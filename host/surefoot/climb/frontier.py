@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -17,6 +17,7 @@ from surefoot.climb.solver import Solver, numbers_of
 from surefoot.climb.trials import MOST_MOVES
 
 DRIVES = np.array([control == "travel" for control, _ in ACTIONS])
+STEEP = 0.65  # of the pitch limit
 NEAR = 3.0  # box radii
 # Costs, in robot lengths still to go.
 RISE_COST = 1.5  # of each length still to rise
@@ -39,9 +40,10 @@ def effort_of(route: Route) -> int:
     return len(route) + LEG_COST * len(legs_of(route))
 
 
-def route_to_top(atlas: Atlas) -> Route | None:
+def route_to_top(atlas: Atlas, banned: Collection[Transition] = ()) -> Route | None:
     """Return the way up with the fewest legs, among transitions that have really happened."""
-    return _solve(_known(atlas, list(atlas.starts.values()), np.arange(len(atlas.centres))))
+    boxes = np.arange(len(atlas.centres))
+    return _solve(_known(atlas, list(atlas.starts.values()), boxes, banned))
 
 
 def route_to_frontier(
@@ -53,6 +55,7 @@ def route_to_frontier(
     to_beat: float = math.inf,
     thrift: float = THRIFT,
     last_action: int | None = None,
+    banned: Collection[Transition] = (),
 ) -> Route | None:
     """Return a route whose last step is untried, and might lead to a climb of less effort."""
     boxes = np.flatnonzero(np.isin(atlas.centres[:, -1], atlas.centres[starts, -1]))
@@ -65,7 +68,7 @@ def route_to_frontier(
     costs, tried = costs[boxes], tried[boxes]
     untried = ~tried & np.isfinite(costs)
 
-    facts = ["exploring.", *_known(atlas, starts, boxes)]
+    facts = ["exploring.", *_known(atlas, starts, boxes, banned)]
     facts += _facts("open", boxes, untried, np.round(100 * np.where(untried, costs, 0))[..., None])
     if model:
         places = atlas.centres[boxes] / atlas.radii
@@ -73,6 +76,8 @@ def route_to_frontier(
         near &= places[:, None, -1] == places[:, -1]
         facts += _facts("sampled", boxes, untried & (near @ tried), np.zeros((*tried.shape, 0)))
         facts += _facts("expects", boxes, ~tried, _expectations(model, atlas.centres[boxes]))
+        tilts = np.trunc(atlas.centres[boxes, 2] / (STEEP * atlas.brief.pitch_limit)).astype(int)
+        facts += [f"steep({box},{tilt})." for box, tilt in zip(boxes, tilts, strict=True) if tilt]
         facts += _neighbours(atlas, boxes, tried)
     return _solve(facts)
 
@@ -126,11 +131,14 @@ def _neighbours(atlas: Atlas, boxes: Ints, tried: Mask) -> Iterator[str]:
                 yield f"beside({boxes[at]},{action},{boxes[nearest[at]]},{x},{z},{pitch})."
 
 
-def _known(atlas: Atlas, starts: Sequence[int], boxes: Ints) -> list[str]:
+def _known(
+    atlas: Atlas, starts: Sequence[int], boxes: Ints, banned: Collection[Transition]
+) -> list[str]:
     wanted = set(boxes.tolist())
     return [
         f"action(0..{len(ACTIONS) - 1}).",
         *(f"drives({action})." for action in np.flatnonzero(DRIVES)),
+        *(f"banned({b},{a},{c})." for b, a, c in banned),
         *(f"start({box})." for box in starts),
         *(f"seen({b},{a},{c})." for b, a, c in atlas.transitions() if b in wanted),
     ]

@@ -84,7 +84,7 @@ def _regions(
     columns = {name: table[name][examples.rows] for name in system.guards[-1]}
     if examples.directions is not None:
         columns[_WAY] = examples.directions.astype(float)
-    kept = _thinned(np.column_stack(list(columns.values())))
+    kept, weights = _thinned(np.column_stack(list(columns.values())))
     for output, all_signs in examples.signs.items():
         signs = all_signs[kept]
         best: tuple[float, list[tuple[int, Bounds]]] = (math.inf, [])
@@ -92,8 +92,8 @@ def _regions(
             names = [name for name in columns if name in guards or name == _WAY]
             points = np.column_stack([columns[name][kept] for name in names])
             outside = _null_examples(points, nulls) if nulls else points[:0]
-            tree = _grow(points, signs, outside)
-            mistakes = np.mean(tree.predict(points) != signs)
+            tree = _grow(points, signs, weights, outside)
+            mistakes = np.average(tree.predict(points) != signs, weights=weights)
             if mistakes < BETTER * best[0]:
                 best = (mistakes, _leaves(tree, names, 0, {}))
             if mistakes < GOOD_ENOUGH:
@@ -102,13 +102,14 @@ def _regions(
         nulls = None  # plans need a rule for every output, so the first one's keep them in bounds
 
 
-def _thinned(points: Floats) -> Ints:
-    """Return the rows to keep. Of many, keep one to a place, or worn paths drown the rare ones."""
+def _thinned(points: Floats) -> tuple[Ints, Floats]:
+    """Return rows and weights. Of many, one stands for a place, or worn paths drown rare ones."""
     if len(points) <= MANY_EXAMPLES:
-        return np.arange(len(points))
+        return np.arange(len(points)), np.ones(len(points))
     spans = np.ptp(points, axis=0)
     places = np.round(points / np.where(spans > 0, spans, 1) * PLACES)
-    return np.unique(places, axis=0, return_index=True)[1]
+    _, rows, counts = np.unique(places, axis=0, return_index=True, return_counts=True)
+    return rows, np.sqrt(counts)
 
 
 def _null_examples(points: Floats, rng: np.random.Generator) -> Floats:
@@ -124,7 +125,7 @@ def _null_examples(points: Floats, rng: np.random.Generator) -> Floats:
     return low + spans * drawn[distances > NULL_DISTANCE]
 
 
-def _grow(points: Floats, signs: Ints, outside: Floats) -> Any:
+def _grow(points: Floats, signs: Ints, weights: Floats, outside: Floats) -> Any:
     labels = np.append(signs, np.full(len(outside), NULL))
     return DecisionTreeClassifier(
         criterion="entropy",
@@ -132,7 +133,9 @@ def _grow(points: Floats, signs: Ints, outside: Floats) -> Any:
         min_samples_leaf=LEAST_LEAF,
         min_impurity_decrease=LEAST_GAIN,
         random_state=0,
-    ).fit(np.vstack([points, outside]), labels, np.where(labels == NULL, NULL_WEIGHT, 1))
+    ).fit(
+        np.vstack([points, outside]), labels, np.append(weights, np.full(len(outside), NULL_WEIGHT))
+    )
 
 
 def _leaves(tree: Any, names: list[str], node: int, bounds: Bounds) -> list[tuple[int, Bounds]]:

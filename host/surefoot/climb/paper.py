@@ -21,6 +21,7 @@ PACES = {"satisficing": (1.0,), "optimal": (0.5, 1.0)}
 SETTLED = 3  # climbs in a row by the same options
 PATIENCE = 60  # trials of exploring within one plan
 MORE_PLAY = 5  # trials, when the model gives no plan
+HORIZON = 64  # with no time limit, which would make runs of one seed differ
 SLIP = 2.0  # how much further than x the tracks may run
 
 
@@ -111,7 +112,7 @@ class PaperLearner(Learner):
     def _new_round(self) -> Round | None:
         model = self._model()
         try:
-            actions = qsim.plan(model, seconds=math.inf).actions
+            actions = qsim.plan(model, HORIZON, math.inf).actions
         except qsim.NoPlan:
             return None
         first = table_of(self.trials, self.logs)

@@ -13,6 +13,7 @@ Purpose = Literal["play", "explore", "shorten", "rehearse", "tune", "refine"]
 Stop = Callable[[Observation], bool]
 
 MOST_MOVES = 32  # that the executor holds
+BRISK = 0.6  # robot lengths a second
 RUN_OUT = 0.2  # robot lengths
 SAFE_TILT = 0.85  # of the pitch at which the robot gives up
 
@@ -27,6 +28,12 @@ class Brief:
     length: float  # between the axles, as the measure of near and far
     flipper_range: tuple[float, float]
     pitch_limit: float
+    speed: float  # the tracks' limit
+
+    @property
+    def pace(self) -> float:
+        """The share of that speed at which the robot stops within a small part of its length."""
+        return round(min(1.0, BRISK * self.length / self.speed), 2)
 
     @property
     def x_range(self) -> tuple[float, float]:
@@ -47,6 +54,7 @@ class Move(NamedTuple):
     control: Control
     target: float  # the flippers' angle, or how far the tracks run from here
     pace: float = 1.0  # as a share of the top rate
+    until_pitch: float | None = None  # a drive ends early on leaning this far from level
 
 
 class Manoeuvre(NamedTuple):
@@ -127,16 +135,22 @@ class Trial:
             legs.append(Stretch(move._replace(target=round(reached, 3)), before, after))
         return legs
 
+    def gearing(self) -> float:
+        """Return 1 if running the tracks forwards was seen to raise x, and otherwise -1."""
+        drives = (leg for leg in self.legs() if leg.move.control == "travel")
+        return math.copysign(1, sum((leg.after.x - leg.before.x) * leg.direction for leg in drives))
+
     def skill_legs(self, brief: Brief) -> list[Stretch]:
         """Return the legs of a climb, driven on a little, since a trial ends once just up."""
         *legs, last = everything = self.legs()
-        drives = (leg for leg in everything if leg.move.control == "travel")
-        gain = sum((leg.after.x - leg.before.x) * leg.direction for leg in drives)
-        onward = math.copysign(RUN_OUT * brief.length, gain)
+        onward = self.gearing() * RUN_OUT * brief.length
         if last.move.control == "travel" and last.direction * onward > 0:
             further = last.move._replace(target=round(last.move.target + onward, 3))
             return [*legs, last._replace(move=further)]
-        return [*everything, Stretch(Move("travel", round(onward, 3)), last.after, last.after)]
+        return [
+            *everything,
+            Stretch(Move("travel", round(onward, 3), brief.pace), last.after, last.after),
+        ]
 
 
 def trials_of(events: Iterable[object]) -> list[Trial]:

@@ -1,61 +1,74 @@
 """Turning one climb into a skill that works every time, on the robot's own sensors."""
 
+import math
+
 import numpy as np
 
 from surefoot.arrays import Floats
 from surefoot.climb.atlas import Atlas
-from surefoot.climb.trials import Manoeuvre, Move, Trial
+from surefoot.climb.trials import Manoeuvre, Move, Stretch, Trial
 
 # A manoeuvre that survives having every target shaken has a margin, which repeats cannot show.
 SHAKE = 0.2  # steps, either way
 PROOF = 12  # shaken climbs in a row
-SHIFT = 1.0  # shakes by which the targets move away from a failure
+# After a failure the shake is gentler, since some ways up are narrow, and the proof a trial longer.
+EASING, MOST_EASINGS = 0.8, 4
+LEAST_FAULTS, MOST_FAULTS = 3, 8  # before giving up; each climb allows one more
 ASTRAY = 2.0  # box radii from where a leg should end
+STEEP = 0.6  # of the pitch limit
+REARING, LEEWAY = 0.25, 0.04  # radians
 
 
 class Tuner:
     """Varies the targets of a trial that climbed, and moves them away from what fails."""
 
     def __init__(self, climb: Trial, atlas: Atlas) -> None:
-        self.climb, self._atlas, self._legs = climb, atlas, climb.skill_legs(atlas.brief)
+        self.climb, self._atlas = climb, atlas
+        self._legs = [_guarded(leg, atlas) for leg in climb.skill_legs(atlas.brief)]
         self._steps = np.array([getattr(atlas.grain, leg.move.control) for leg in self._legs])
         self._targets = np.array([leg.move.target for leg in self._legs])
-        self.climbs = self.streak = 0
+        self._ends = [_ends_of(self._legs)]  # of each leg, in each trial that climbed
+        self.climbs = self._streak = 0
         self.faults: list[int] = []  # for each failure, the leg at which it went astray
 
     @property
     def proven(self) -> bool:
-        return self.streak >= PROOF
+        return self._streak >= PROOF + self._easings
 
     @property
     def hopeless(self) -> bool:
-        return len(self.faults) >= 3 + self.climbs // 4
+        return len(self.faults) >= min(LEAST_FAULTS + self.climbs, MOST_FAULTS)
 
     @property
     def manoeuvre(self) -> Manoeuvre:
         return Manoeuvre(self.climb.began.backwards, self._moves(self._targets))
 
     def shaken(self, rng: np.random.Generator) -> tuple[Move, ...]:
-        return self._moves(
-            self._targets + SHAKE * self._steps * rng.choice([-1, 1], len(self._legs))
-        )
+        ways = rng.choice([-1, 1], len(self._legs))
+        return self._moves(self._targets + SHAKE * EASING**self._easings * self._steps * ways)
 
     def learn(self, trial: Trial) -> None:
+        ends = _ends_of(trial.stretches())
         if trial.end == "climbed":
             self.climbs += 1
-            self.streak += 1
+            self._streak += 1
+            self._ends += [ends] * (len(ends) == len(self._legs))
             return
-        self.streak = 0
-        self.faults.append(fault := self._first_astray(trial))
-        tried = np.array([moved.move.target for moved in trial.moved])
-        self._targets[: fault + 1] -= SHIFT * (tried - self._targets)[: fault + 1]
+        misses = ends - np.mean(self._ends, axis=0)[: len(ends)]
+        astray = np.abs(misses / self._atlas.radii[:3]).max(axis=1) > ASTRAY
+        fault = int(astray.argmax()) if astray.any() else len(ends) - 1
+        # No leg after the fault is to blame. A drive is judged by where it really ended.
+        for at, (leg, moved) in enumerate(zip(self._legs[: fault + 1], trial.moved, strict=False)):
+            error = moved.move.target - self._targets[at]
+            if leg.move.control == "travel" and not astray[at]:
+                error = misses[at, 0] * self.climb.gearing()
+            self._targets[at] -= math.copysign(SHAKE * self._steps[at], error)
+        self.faults.append(fault)
+        self._streak = 0
 
-    def _first_astray(self, trial: Trial) -> int:
-        for at, (leg, made) in enumerate(zip(self._legs, trial.stretches(), strict=False)):
-            miss = np.subtract(made.after[1:4], leg.after[1:4]) / self._atlas.radii[:3]
-            if np.abs(miss).max() > ASTRAY:
-                return at
-        return len(self._legs) - 1
+    @property
+    def _easings(self) -> int:
+        return min(len(self.faults), MOST_EASINGS)
 
     def _moves(self, targets: Floats) -> tuple[Move, ...]:
         moves = []
@@ -64,3 +77,19 @@ class Tuner:
                 target = np.clip(target, *self._atlas.brief.flipper_range)
             moves.append(leg.move._replace(target=round(float(target), 3)))
         return tuple(moves)
+
+
+def _ends_of(legs: list[Stretch]) -> Floats:
+    return np.array([(leg.after.x, leg.after.z, leg.after.pitch) for leg in legs])
+
+
+def _guarded(leg: Stretch, atlas: Atlas) -> Stretch:
+    """End a drive by pitch if it made the robot rear, since a little further it might tip."""
+    before, after = abs(leg.before.pitch), abs(leg.after.pitch)
+    if leg.move.control == "flipper" or after < max(
+        STEEP * atlas.brief.pitch_limit, before + REARING
+    ):
+        return leg
+    further = leg.move.target + leg.direction * SHAKE * atlas.grain.travel
+    until = round(math.copysign(after + LEEWAY, leg.after.pitch), 3)
+    return leg._replace(move=leg.move._replace(target=further, until_pitch=until))

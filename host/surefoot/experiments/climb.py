@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from typing import Literal
 
 from surefoot.climb.examples import Table
 from surefoot.climb.explorer import Explorer
@@ -68,22 +69,30 @@ def brief_of(task: ClimbTask) -> Brief:
         length=task.wheelbase,
         flipper_range=(limits.flipper_min, limits.flipper_max),
         pitch_limit=limits.pitch,
+        speed=limits.speed,
     )
 
 
 def options_of(moves: Sequence[Move], flipper: float, limits: LimitsSection) -> list[Option]:
     """Return the options that make these moves, with the flippers at first at this angle."""
     options = []
-    for control, target, pace in moves:
+    for control, target, pace, until_pitch in moves:
         if control == "flipper":
             rate, arrived = pace * limits.flipper_rate, Until("flipper_error", "<=", ARRIVED)
             seconds, flipper = abs(target - flipper) / rate + SPARE_TIME, target
             options.append(Option(seconds, flipper=target, flipper_rate=rate, until=arrived))
         else:
             speed = math.copysign(pace * limits.speed, target)
-            far_enough = Until("distance", ">=" if speed > 0 else "<=", target)
-            options.append(Option(target / speed + SPARE_TIME, speed=speed, until=far_enough))
+            seconds, until = target / speed + SPARE_TIME, Until("distance", _beyond(target), target)
+            if until_pitch is not None:  # an option has one condition, so time must measure the way
+                seconds = max(target / speed + abs(speed) / limits.acceleration / 2, 0.02)
+                until = Until("pitch", _beyond(until_pitch), until_pitch)
+            options.append(Option(seconds, speed=speed, until=until))
     return options
+
+
+def _beyond(threshold: float) -> Literal[">=", "<="]:
+    return ">=" if threshold >= 0 else "<="
 
 
 class RigGround:

@@ -22,14 +22,20 @@ FORMAT = 1
 class MoveSection(Section):
     control: Control
     target: float = Field(ge=-100, le=100)
-    pace: float = Field(1.0, ge=0.05, le=1)
+    pace: float = Field(1.0, ge=0.01, le=1)
+    until_pitch: float | None = Field(None, ge=-1.5, le=1.5)
 
     def in_words(self) -> str:
         pace = f" at {self.pace:.0%} speed" * (self.pace < 1)
         if self.control == "flipper":
             return f"Turn the flippers to {math.degrees(self.target):.0f}°{pace}."
         way = "forwards" if self.target > 0 else "in reverse"
-        return f"Run the tracks {abs(self.target):.2f} m {way}{pace}."
+        until = (
+            f", or until the pitch is {math.degrees(self.until_pitch):.0f}°"
+            if self.until_pitch
+            else ""
+        )
+        return f"Run the tracks {abs(self.target):.2f} m {way}{pace}{until}."
 
 
 class SkillFile(Section):

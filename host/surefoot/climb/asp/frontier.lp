@@ -7,6 +7,9 @@
 % beside(B,A,C,X,Z,P)    C is as far from B as one step of A goes, in these directions
 % open(B,A,Cost)         A is untried in B; the cost grows with the distance still to go
 % sampled(B,A)           A has been tried near B, so what the model says here rests on data
+% steep(B,P)             the robot leans far over in B, in direction P
+% banned(B,A,C)          this transition has failed a plan
+% exploring              if absent, the goal is the top
 % Box -1 is the top, and -2 is whatever an untried action leads to.
 
 #const top = -1.
@@ -25,9 +28,9 @@ foreseen(B,A,C) :- beside(B,A,C,X,Z,P), expects(B,A,EX,EZ,EP),
                    agrees(EX,X), agrees(EZ,Z), agrees(EP,P).
 
 % What the model makes of an untried action. Where it has no data, hope for the best.
-outlook(B,A,penalty) :- foreseen(B,A,_).
-outlook(B,A,penalty) :- expects(B,A,-1,_,_), drives(A).
-dull(B,A) :- outlook(B,A,penalty).
+dull(B,A) :- foreseen(B,A,_).                     % it would teach nothing,
+dull(B,A) :- expects(B,A,-1,_,_), drives(A).      % lead away,
+dull(B,A) :- expects(B,A,_,_,P), steep(B,P).      % or tip the robot over
 stuck(B,A) :- expects(B,A,0,Z,_), Z <= 0, drives(A), sampled(B,A).
 idle(B,A) :- expects(B,A,X,Z,_), X <= 0, Z <= 0, sampled(B,A).
 cost(B,A,N+penalty) :- open(B,A,N), dull(B,A).
@@ -36,8 +39,8 @@ cost(B,A,N) :- open(B,A,N), not dull(B,A), not stuck(B,A), idle(B,A).
 cost(B,A,N-reward) :- open(B,A,N), not dull(B,A), not idle(B,A).
 
 % Experience overrules the model.
-next(B,A,C) :- seen(B,A,C).
-next(B,A,C) :- foreseen(B,A,C), exploring.
+next(B,A,C) :- seen(B,A,C), not banned(B,A,C).
+next(B,A,C) :- foreseen(B,A,C), not banned(B,A,C).
 reachable(B) :- start(B).
 reachable(C) :- reachable(B), next(B,_,C).
 

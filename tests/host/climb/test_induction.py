@@ -1,0 +1,77 @@
+import numpy as np
+import pytest
+
+from support.climbing import flat_sweep
+from support.tracked import sweep_regions
+from surefoot.climb.examples import label
+from surefoot.climb.induction import System, induce
+from surefoot.climb.notation import model_text
+from surefoot.climb.pade import partial_signs
+from surefoot.climb.parsing import parse_model
+from surefoot.climb.prediction import SILENT, directions
+
+FUNCTIONS = {
+    "saddle": (lambda a, b, c: a**2 - b**2, lambda a, b, c: (2 * a, -2 * b, 0 * c)),
+    "product": (lambda a, b, c: a * b + c, lambda a, b, c: (b, a, 1 + 0 * c)),
+    "wave": (
+        lambda a, b, c: np.sin(3 * a) - c,
+        lambda a, b, c: (3 * np.cos(3 * a), 0 * b, -1 + 0 * c),
+    ),
+}
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_pade_finds_the_signs_of_known_functions(name):
+    function, gradient = FUNCTIONS[name]
+    rng = np.random.default_rng(0)
+    points = rng.uniform(-1, 1, (4000, 3))
+    values = function(*points.T) + rng.normal(0, 0.02, len(points))
+    for along, slope in enumerate(gradient(*points.T)):
+        clear = (np.abs(slope) > 0.5) | (slope == 0)
+        signs = partial_signs(points, values, along)
+        assert np.mean(signs[clear] == np.sign(slope[clear])) > 0.93
+
+
+@pytest.mark.parametrize("nulls", [False, True])
+def test_the_flat_sweep_has_four_regions_where_the_noiseless_robot_has_them(nulls):
+    truth = sweep_regions()[:3]
+    for seed, rate in ((0, None), (1, None), (2, 0.5)):
+        rng = np.random.default_rng(0) if nulls else None
+        model = induce(flat_sweep(seed, rate), System(["flipper"], ["pitch"], [["flipper"]]), rng)
+        assert [rule.kind for rule in model.rules] == ["const", "M+", "M-", "const"]
+        found = [mark.number for mark in model.variables["flipper"].landmarks[-2:0:-1]]
+        assert np.degrees(found) == pytest.approx(truth, abs=10)
+        assert parse_model(model_text(model)) == model
+
+
+def test_a_ratchet_is_learned_from_the_order_of_the_rows():
+    handle = np.tile([*np.linspace(0, 1, 50), *np.linspace(1, 0, 50)], 4)
+    lifted = np.cumsum(np.diff(handle, prepend=0).clip(0))
+    table = {"time": np.arange(400.0), "handle": handle, "load": lifted}
+    model = induce(table, System(["handle"], ["load"], [["handle"]]))
+    assert model_text(model).splitlines()[-2:] == [
+        "handle = dec -> const(load)",
+        "handle = inc -> M+(load, handle)",
+    ]
+
+
+def test_no_stroke_spans_a_gap_or_a_new_start():
+    ramp = np.linspace(0, 1, 40)
+    table = {
+        "time": np.concatenate([ramp, ramp + 9, ramp]),
+        "u": np.concatenate([ramp, ramp + 1, ramp + 2]),
+        "y": np.repeat([0.0, 5, 10], 40),
+    }
+    examples = label(table, ["u"], ["y"])["u"]
+    assert len(examples.rows) > 100
+    assert not examples.signs["y"].any()
+
+
+def test_null_examples_leave_unsampled_space_without_rules():
+    points = np.random.default_rng(0).random((3000, 2))
+    u, w = points[(points < 0.4).any(axis=1)].T
+    table, system = {"u": u, "w": w, "y": u + w}, System(["u", "w"], ["y"], [["u", "w"]])
+    probes = {"u": np.array([0.2, 0.9, 0.9]), "w": np.array([0.9, 0.2, 0.9])}
+    bounded = induce(table, system, np.random.default_rng(0))
+    assert directions(bounded, probes, "u", 1, "y").tolist() == [1, 1, SILENT]
+    assert directions(induce(table, system), probes, "u", -1, "y").tolist() == [-1, -1, -1]
