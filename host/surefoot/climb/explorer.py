@@ -28,7 +28,8 @@ from surefoot.climb.tuning import Tuner
 
 TRAVEL_STEP = 0.3  # robot lengths
 FLIPPER_STEPS = 14  # across their range, give or take one
-SURVEY = 30  # trials without a way up, after which the steps are drawn afresh
+SURVEY = 24  # trials without a climb, or
+FRAGILE = 2  # manoeuvres given up, after which the search begins afresh with other steps
 SHORTENING = 10  # trials, and
 SHORT_CUTS = 8  # the last of those, which start from the best climb
 SIMPLE_THRIFT, SHORT_CUT_THRIFT = 0.1, 0.035
@@ -215,12 +216,15 @@ class Explorer(Learner):
     def _learn_from_tuning(self, trial: Trial) -> None:
         basis = trial.began.basis
         tuner = self._tuners.setdefault(basis, Tuner(self.trials[basis], self._atlas))
-        if trial.end:
-            tuner.learn(trial)
+        if not trial.end:
+            return
+        tuner.learn(trial)
         if tuner.hopeless:  # later plans must do without the transition that failed most
             fault = Counter(tuner.faults).most_common(1)[0][0]
             self._bans.append(legs_of(self._paths[basis])[: fault + 1][-1][-1])
             self._shortening_left, self._rehearsals = MORE_SHORTENING, 0
+            if sum(number in self._tuners for number in self._paths) >= FRAGILE:
+                self._survey()
 
     def _in_words(self, model: Model, leg: Stretch, backwards: bool) -> Action:
         def state(seen: Observation, directions: dict[str, int]) -> dict[str, Value]:

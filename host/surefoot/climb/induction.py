@@ -172,13 +172,14 @@ def _landmarks(
     marks = {mark.number: mark for mark in system.landmarks.get(name, ())}
     for end in system.ranges.get(name, _ANY):
         marks.setdefault(end, Landmark(f"{end:g}", end))
-    ends = (end for region in regions for end in region.bounds.get(name, ()))
     numbers = [number for number in marks if number is not None]
-    for threshold in filter(math.isfinite, ends):
-        inside = min(numbers) < threshold < max(numbers)
-        if inside and all(abs(threshold - number) > close for number in numbers):
-            numbers.append(number := round(threshold, digits) + 0.0)
-            marks[number] = Landmark(np.format_float_positional(number, trim="-"), number)
+    for low, high in (region.bounds.get(name, _ANY) for region in regions):
+        apart = max(min(close, (high - low) / 3), 10.0**-digits)  # a thin region may be a wall
+        for threshold in (low, high):
+            inside = min(numbers) < threshold < max(numbers)
+            if inside and all(abs(threshold - number) > apart for number in numbers):
+                numbers.append(number := round(threshold, digits) + 0.0)
+                marks[number] = Landmark(np.format_float_positional(number, trim="-"), number)
     return tuple(marks[number] for number in sorted(numbers))
 
 

@@ -96,9 +96,7 @@ class PaperLearner(Learner):
         if not self._settled:
             return None
         climb = self._settled[-1].trials[-1]
-        return Manoeuvre(
-            climb.began.backwards, tuple(leg.move for leg in climb.skill_legs(self.brief))
-        )
+        return Manoeuvre(climb.began.backwards, tuple(leg.move for leg in climb.legs()))
 
     def explain(self) -> tuple[Model, list[Action]]:
         if self._settled:

@@ -9,7 +9,7 @@ import numpy as np
 
 from surefoot.arrays import Floats
 from surefoot.choices import RewardName
-from surefoot.climb.model import Action, Model, Variable
+from surefoot.climb.model import Action, Model, Value, Variable
 
 CUTS = 3  # boxes across an interval
 
@@ -55,8 +55,8 @@ def options_of(
         for before in boxes:
             choices = []
             for (control, name), old in zip(driven.items(), before, strict=True):
-                magnitude, direction = action.after[name]
-                whole = _interval(model.variables[name], magnitude, ranges[name])
+                direction = action.after[name].direction
+                whole = _interval(model.variables[name], action.after[name], ranges[name])
                 edges = np.linspace(
                     *whole, 1 + (CUTS if control in action.controls else 1)
                 ).tolist()
@@ -74,11 +74,10 @@ def options_of(
     return options
 
 
-def _interval(variable: Variable, magnitude: int, limits: Interval) -> Interval:
-    """An induced landmark is known only roughly, so it reaches half way to its neighbours."""
-    around = (max(magnitude - 1, 0), magnitude, min(magnitude + 1, variable.top))
-    below, own, above = (np.clip(variable.bounds(at), *limits) for at in around)
-    low, high = own if magnitude % 2 else (below.mean(), above.mean())
+def _interval(variable: Variable, value: Value, limits: Interval) -> Interval:
+    """A shortest plan stops right on a region's border, so a landmark stands for what is past it."""
+    past = min(max(value.magnitude + value.direction, 1), variable.top - 1)
+    low, high = np.clip(variable.bounds(value.magnitude if value.magnitude % 2 else past), *limits)
     return float(low), float(high)
 
 

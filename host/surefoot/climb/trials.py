@@ -14,7 +14,6 @@ Stop = Callable[[Observation], bool]
 
 MOST_MOVES = 32  # that the executor holds
 BRISK = 0.6  # robot lengths a second
-RUN_OUT = 0.2  # robot lengths
 SAFE_TILT = 0.85  # of the pitch at which the robot gives up
 
 
@@ -134,23 +133,6 @@ class Trial:
             reached = after.flipper if move.control == "flipper" else after.travel - before.travel
             legs.append(Stretch(move._replace(target=round(reached, 3)), before, after))
         return legs
-
-    def gearing(self) -> float:
-        """Return 1 if running the tracks forwards was seen to raise x, and otherwise -1."""
-        drives = (leg for leg in self.legs() if leg.move.control == "travel")
-        return math.copysign(1, sum((leg.after.x - leg.before.x) * leg.direction for leg in drives))
-
-    def skill_legs(self, brief: Brief) -> list[Stretch]:
-        """Return the legs of a climb, driven on a little, since a trial ends once just up."""
-        *legs, last = everything = self.legs()
-        onward = self.gearing() * RUN_OUT * brief.length
-        if last.move.control == "travel" and last.direction * onward > 0:
-            further = last.move._replace(target=round(last.move.target + onward, 3))
-            return [*legs, last._replace(move=further)]
-        return [
-            *everything,
-            Stretch(Move("travel", round(onward, 3), brief.pace), last.after, last.after),
-        ]
 
 
 def trials_of(events: Iterable[object]) -> list[Trial]:

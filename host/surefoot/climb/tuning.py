@@ -6,7 +6,7 @@ import numpy as np
 
 from surefoot.arrays import Floats
 from surefoot.climb.atlas import Atlas
-from surefoot.climb.trials import Manoeuvre, Move, Stretch, Trial
+from surefoot.climb.trials import Brief, Manoeuvre, Move, Stretch, Trial
 
 # A manoeuvre that survives having every target shaken has a margin, which repeats cannot show.
 SHAKE = 0.2  # steps, either way
@@ -15,6 +15,8 @@ PROOF = 12  # shaken climbs in a row
 EASING, MOST_EASINGS = 0.8, 4
 LEAST_FAULTS, MOST_FAULTS = 3, 8  # before giving up; each climb allows one more
 ASTRAY = 2.0  # box radii from where a leg should end
+RUN_OUT = 0.2  # robot lengths
+SLIP_ALLOWANCE = 0.08  # of the last drive, since grip varies
 STEEP = 0.6  # of the pitch limit
 REARING, LEEWAY = 0.25, 0.04  # radians
 
@@ -24,7 +26,13 @@ class Tuner:
 
     def __init__(self, climb: Trial, atlas: Atlas) -> None:
         self.climb, self._atlas = climb, atlas
-        self._legs = [_guarded(leg, atlas) for leg in climb.skill_legs(atlas.brief)]
+        legs = climb.legs()
+        # 1 if running the tracks forwards was seen to raise x, and otherwise -1.
+        drives = (leg for leg in legs if leg.move.control == "travel")
+        self._gearing = math.copysign(
+            1, sum((d.after.x - d.before.x) * d.direction for d in drives)
+        )
+        self._legs = [_guarded(leg, atlas) for leg in _driven_on(legs, self._gearing, atlas.brief)]
         self._steps = np.array([getattr(atlas.grain, leg.move.control) for leg in self._legs])
         self._targets = np.array([leg.move.target for leg in self._legs])
         self._ends = [_ends_of(self._legs)]  # of each leg, in each trial that climbed
@@ -61,7 +69,7 @@ class Tuner:
         for at, (leg, moved) in enumerate(zip(self._legs[: fault + 1], trial.moved, strict=False)):
             error = moved.move.target - self._targets[at]
             if leg.move.control == "travel" and not astray[at]:
-                error = misses[at, 0] * self.climb.gearing()
+                error = misses[at, 0] * self._gearing
             self._targets[at] -= math.copysign(SHAKE * self._steps[at], error)
         self.faults.append(fault)
         self._streak = 0
@@ -81,6 +89,15 @@ class Tuner:
 
 def _ends_of(legs: list[Stretch]) -> Floats:
     return np.array([(leg.after.x, leg.after.z, leg.after.pitch) for leg in legs])
+
+
+def _driven_on(legs: list[Stretch], gearing: float, brief: Brief) -> list[Stretch]:
+    """A trial ends once the robot is just up. A skill goes a little further, to be sure of it."""
+    last, onward = legs[-1], gearing * RUN_OUT * brief.length
+    if last.move.control == "travel" and last.direction == gearing:
+        further = round(last.move.target * (1 + SLIP_ALLOWANCE) + onward, 3)
+        return [*legs[:-1], last._replace(move=last.move._replace(target=further))]
+    return [*legs, Stretch(Move("travel", round(onward, 3), brief.pace), last.after, last.after)]
 
 
 def _guarded(leg: Stretch, atlas: Atlas) -> Stretch:

@@ -91,6 +91,8 @@ class ClimbRig:
             raise DeviceError(
                 f"the robot's motion ended as {outcome.ending!r}; once it is safe, start again"
             )
+        elif outcome.ending in ("link_lost", "refused", "unknown"):
+            self.end = "unfinished"  # or the learner would take it that the robot was blocked
 
     def _observe(self, reading: Reading) -> Observation:
         travel = (reading.left + reading.right) / 2 - self._origin

@@ -44,6 +44,8 @@ def read_log(path: Path, wanted: Callable[[list[str]], Sequence[str]] = list) ->
         separator = max(SEPARATORS, key=lambda each: len(_header(text, each)[1]))
         first, header = _header(text, separator)
         rows = [row for row in _rows(text, separator) if row[0] > first and row[1] != header]
+        if rows and not any(map(column_name, rows[0][1])):  # units in brackets, under the names
+            del rows[0]
     except csv.Error as error:
         raise InputError(f"{path} is not a CSV file: {error}") from error
     if not header:
@@ -79,22 +81,18 @@ def column_name(cell: str) -> str:
 def _rows(text: str, separator: str) -> list[Row]:
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     rows = ((reader.line_num, [cell.strip() for cell in cells]) for cells in reader)
-    return [(line, cells) for line, cells in rows if any(cells) and not cells[0].startswith("#")]
+    return [(line, cells) for line, cells in rows if any(cells) and not cells[0].startswith("# ")]
 
 
 def _header(text: str, separator: str) -> Row:
     """Return the last row of names above the first row of numbers."""
     header: Row = (0, [])
     for line, cells in _rows("\n".join(text.split("\n", HEADER_WITHIN)[:HEADER_WITHIN]), separator):
-        filled = [cell for cell in cells if cell]
-        numbers = sum(math.isfinite(_number(cell)) for cell in filled)
+        numbers = sum(math.isfinite(_number(cell)) for cell in cells)
         if numbers >= 2 and header[1]:
             return header
-        if (
-            not numbers
-            and 2 <= len(filled) <= MOST_COLUMNS
-            and len(filled) >= sum(map(bool, header[1]))
-        ):
+        named = sum(bool(column_name(cell)) for cell in cells)
+        if not numbers and max(2, len([*filter(None, header[1])])) <= named <= MOST_COLUMNS:
             header = (line, cells)
     return header
 

@@ -23,6 +23,7 @@ def saved(tmp_path):
         CLEAN,
         CLEAN.replace(",", ";").replace(".", ","),
         CLEAN.replace(",", "\t"),
+        CLEAN.replace("pitch\n", "pitch\n(s),(rad),(rad)\n# by hand\n"),
         "\ufeff" + CLEAN.replace("\n", "\r\n,,\r\n"),
         "Sweep of Monday, second try\n\n" + CLEAN.upper(),
         CLEAN.replace("flipper,", " Flipper (rad) ,"),
@@ -38,6 +39,7 @@ def test_a_log_reads_the_same_however_it_was_saved(saved, text):
     ("text", "message"),
     [
         (CLEAN.replace("0.3,0.75,", "0.3,,"), "line 5: flipper is empty"),
+        (CLEAN.replace("0.3,0.75,", "#N/A,0.75,"), "line 5: time is '#N/A'"),
         (CLEAN.replace("0.3,0.75,", "0.3,nan,"), "line 5: flipper is 'nan'"),
         (CLEAN.replace("0.3,0.75,", '0.3,"1,750",'), "line 5: .* one decimal mark"),
         (CLEAN.replace(".", ","), "line 2: more values than columns"),
