@@ -168,7 +168,7 @@ def main():
     parser.add_argument("--first-seed", type=int, default=100)
     parser.add_argument("--budget", type=int)
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
-    parser.add_argument("--demonstrations", type=int, default=5, help="for paper")
+    parser.add_argument("--demonstrations", type=int, default=10, help="for paper")
     parser.add_argument("--play", type=int, default=0, help="for paper")
     parser.add_argument("--reward", default="satisficing", help="for paper")
     args = parser.parse_args()

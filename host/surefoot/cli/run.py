@@ -51,7 +51,7 @@ def run(
             check(rig, saved.manoeuvre, saved.limits, alone=finish_if_link_drops)
             for _ in range(attempts)
         ]
-    elif height:
+    elif height is not None:
         raise InputError("--height changes the simulated obstacle; leave it out for a real robot")
     else:
         results = _run_for_real(saved, section, attempts, finish_if_link_drops)

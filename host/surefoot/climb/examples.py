@@ -14,9 +14,10 @@ Table = Mapping[str, Floats]  # columns of equal length
 Steady = Mapping[tuple[str, str], float]  # by output and control, in place of `STEADY_SLOPE`
 
 LEAST_STROKE = 5  # rows
-TUBE_SHARE = 0.13  # of a control's range, or
-TUBE_ROWS = (15, 201)  # at least and at most so many rows, make a tube along a stroke
+TUBE_SHARE = 0.13  # of the longest stroke, for a tube along one
+LEAST_TUBE, MOST_TUBE = 15, 60  # rows; a denser log is thinned
 MOVING = 0.2  # of a control's brisk rate
+CLEAR_TREND, LEAST_TREND = 6.0, 2.5  # times the noise
 GAP = 10  # times the usual interval between rows
 CORNER = 0.4
 
@@ -70,7 +71,8 @@ def _strokes(table: Table, controls: Sequence[str]) -> Iterator[tuple[str, Ints,
     ways[(np.abs(ways).sum(axis=1) != 1) | ~joined] = 0
     for rows in _runs(ways @ np.arange(1, len(controls) + 1)):
         moved = np.abs(ways[rows[0]]).argmax()
-        if (way := ways[rows[0], moved]) and len(rows) >= LEAST_STROKE:
+        way = ways[rows[0], moved]
+        if way and len(rows) >= LEAST_STROKE and np.ptp(table[controls[moved]][rows]):
             yield controls[moved], rows, int(way)
 
 
@@ -79,20 +81,24 @@ def _ways(values: Floats, joined: Mask) -> Ints:
     changes = np.where(joined, np.diff(values), 0)
     # In a log so dense that noise hides each row's change, the trend over several rows shows it.
     noise = np.median(np.abs(np.diff(changes))) if len(changes) > 1 else 0.0
-    brisk = np.quantile(np.abs(changes), 0.98)
-    width = int(np.clip(12 * noise / brisk, 1, len(changes))) if brisk else 1
-    trend = np.convolve(changes, np.ones(width) / width, "same")
-    moving = np.abs(trend) > max(MOVING * np.quantile(np.abs(trend), 0.98), 2.5 * noise / width)
+    for width in (2**power for power in range((len(changes) // 20 + 1).bit_length())):
+        trend = np.convolve(changes, np.ones(width) / width, "same")
+        if (brisk := np.quantile(np.abs(trend), 0.98)) >= CLEAR_TREND * noise / width:
+            break
+    moving = np.abs(trend) > max(MOVING * brisk, LEAST_TREND * noise / width)
     return median_filter(np.sign(trend).astype(int) * moving, 5, mode="nearest")
 
 
 def _along_strokes(
     table: Table, control: str, strokes: list[tuple[Ints, int]], outputs: Mapping[str, float]
 ) -> Examples:
-    along, rows = table[control], np.concatenate([rows for rows, _ in strokes])
+    along = table[control]
     span = max(np.ptp(along[stroke]) for stroke, _ in strokes)
     pace = np.mean([np.ptp(along[stroke]) / len(stroke) for stroke, _ in strokes])
-    tube = int(np.clip(TUBE_SHARE * span / pace, *TUBE_ROWS))
+    tube = max(int(TUBE_SHARE * span / pace), LEAST_TUBE)
+    stride = -(-tube // MOST_TUBE)
+    tube, strokes = tube // stride, [(stroke[::stride], way) for stroke, way in strokes]
+    rows = np.concatenate([stroke for stroke, _ in strokes])
     lengths = [len(stroke) for stroke, _ in strokes]
     groups = np.repeat(np.arange(len(strokes)), lengths)
     signs = {}

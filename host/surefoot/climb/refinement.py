@@ -75,7 +75,7 @@ def options_of(
 
 
 def _interval(variable: Variable, value: Value, limits: Interval) -> Interval:
-    """A shortest plan stops right on a region's border, so a landmark stands for what is past it."""
+    """A shortest plan stops on a region's border, so a landmark stands for what is past it."""
     past = min(max(value.magnitude + value.direction, 1), variable.top - 1)
     low, high = np.clip(variable.bounds(value.magnitude if value.magnitude % 2 else past), *limits)
     return float(low), float(high)

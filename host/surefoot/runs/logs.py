@@ -16,7 +16,7 @@ from surefoot.climb.model import NAME
 from surefoot.errors import InputError
 from surefoot.tasks.loading import read_text
 
-MOST_BYTES = 50_000_000
+MOST_BYTES, MOST_LINES = 50_000_000, 250_000
 MOST_COLUMNS = 200
 LEAST_ROWS = 20
 SEPARATORS = ",;\t|"
@@ -40,6 +40,10 @@ def write_log(path: Path, table: Table) -> None:
 def read_log(path: Path, wanted: Callable[[list[str]], Sequence[str]] = list) -> Log:
     """Read the columns that `wanted` picks from the header. The others may hold anything."""
     text = read_text(path, MOST_BYTES)
+    if text.count("\n") > MOST_LINES:
+        raise InputError(
+            f"{path} is over the limit of {MOST_LINES:,} lines; keep fewer rows a second"
+        )
     try:
         separator = max(SEPARATORS, key=lambda each: len(_header(text, each)[1]))
         first, header = _header(text, separator)

@@ -44,6 +44,16 @@ def test_the_flat_sweep_has_four_regions_where_the_noiseless_robot_has_them(null
         assert parse_model(model_text(model)) == model
 
 
+def test_a_log_so_dense_that_noise_hides_each_step_gives_the_same_regions():
+    rng, time = np.random.default_rng(0), np.linspace(0, 20, 20_000)
+    valve = 1 - np.abs(time / 10 - 1)
+    table = {"time": time, "valve": valve, "flow": np.minimum(valve, 0.5)}
+    table |= {name: table[name] + rng.normal(0, 0.003, len(time)) for name in ("valve", "flow")}
+    model = induce(table, System(["valve"], ["flow"], [["valve"]]))
+    assert [rule.kind for rule in model.rules] == ["M+", "const"]
+    assert model.variables["valve"].landmarks[1].number == pytest.approx(0.5, abs=0.04)
+
+
 def test_a_ratchet_is_learned_from_the_order_of_the_rows():
     handle = np.tile([*np.linspace(0, 1, 50), *np.linspace(1, 0, 50)], 4)
     lifted = np.cumsum(np.diff(handle, prepend=0).clip(0))
