@@ -88,7 +88,7 @@ class FloorMaps:
         return figure
 
     def _base(self, backdrop: Picture) -> tuple[Figure, Axes]:
-        figure = Figure(MAP_SIZE, layout="compressed")
+        figure = Figure(MAP_SIZE, layout="constrained")
         axes = figure.add_subplot(xlabel="x (m)", ylabel="y (m)")
         course = self._course
         allowed, goal = course.allowed[self._thin], course.goal[self._thin]
@@ -111,6 +111,7 @@ def outcome_clouds(course: Course, history: History, actions: Sequence[str]) -> 
     for step in history.lessons:
         pair = step.action, course.terrain_at(course.nearest_allowed(step.pose))
         clouds[pair].append(outcome_between(step.pose, step.next_pose))
+    reach = 1000 * max((abs(o.ahead) for cloud in clouds.values() for o in cloud), default=0)
     rows, cols = -(-len(actions) // CLOUD_COLUMNS), min(len(actions), CLOUD_COLUMNS)
     figure = Figure((12.8, 3.4 * rows + 0.4), layout="constrained")
     panels = figure.subplots(rows, cols, sharex=True, sharey=True, squeeze=False).ravel()
@@ -121,6 +122,7 @@ def outcome_clouds(course: Course, history: History, actions: Sequence[str]) -> 
         axes.set_title(f"{action} ({count} steps)", parse_math=False)
         axes.set(xlabel="ahead (mm)", ylabel="left (mm)", aspect="equal")
         axes.plot(0, 0, ">", color="black", markersize=9)
+        axes.update_datalim([(0, -0.3 * reach), (0, 0.3 * reach)])  # or straights give a thin strip
         axes.grid(alpha=0.25)
         # The tightest cloud goes on top, where a wider one cannot hide it.
         tried = {label: np.array(c) for label in course.labels if (c := clouds[action, label])}
