@@ -30,7 +30,7 @@ def table_of(trials: Sequence[Trial], logs: Sequence[Table] = ()) -> Table:
 def induce_robot_model(
     table: Table, brief: Brief, nulls: np.random.Generator | None = None
 ) -> Model:
-    """Return the model, with the table's first row as its start, facing either way."""
+    """Return the model, with the table's first row as its start, facing any way that it has."""
     goal, level = Landmark("on_top", round(brief.goal, 3)), round(LEVEL, 3)
     tilts = Landmark("tilted_down", -level), Landmark("tilted_up", level)
     heights = [
@@ -48,7 +48,8 @@ def induce_robot_model(
     )
     model = induce(table, system, nulls)
     variables = model.variables
-    first = {name: variables[name].magnitude_of(table[name][0]) for name in (*CONTROLS, *OUTPUTS)}
+    fixed = [*CONTROLS, *OUTPUTS] + ["backwards"] * (not np.ptp(table["backwards"]))
+    first = {name: variables[name].magnitude_of(table[name][0]) for name in fixed}
     start = [Condition(name, first[name], first[name], 0) for name in variables if name in first]
     x, pitch = variables["x"], variables["pitch"]
     return replace(
