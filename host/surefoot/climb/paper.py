@@ -152,9 +152,11 @@ class PaperLearner(Learner):
             ground.make(Move(control, round(target, 3), option.pace), danger)
         else:
             travel = round(way * (SLIP * abs(gap) + self.brief.length / 2), 3)
+            # The last drive goes on until the climb is judged, which takes a moment on top.
+            last = option.stage == len(this.actions) - 1
             ground.make(
                 Move(control, travel, option.pace),
-                lambda seen: danger(seen) or (target - seen.x) * gap <= 0,
+                lambda seen: danger(seen) or (not last and (target - seen.x) * gap <= 0),
             )
 
     def _arrived(self, this: Round, number: int, seen: Observation) -> bool:
