@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.spatial import KDTree
-from sklearn.tree import DecisionTreeClassifier
 
 from surefoot.arrays import Floats, Ints
 from surefoot.climb.examples import Examples, Steady, Table, label
@@ -126,6 +125,8 @@ def _null_examples(points: Floats, rng: np.random.Generator) -> Floats:
 
 
 def _grow(points: Floats, signs: Ints, weights: Floats, outside: Floats) -> Any:
+    from sklearn.tree import DecisionTreeClassifier  # too slow to load for every kind of run
+
     labels = np.append(signs, np.full(len(outside), NULL))
     return DecisionTreeClassifier(
         criterion="entropy",

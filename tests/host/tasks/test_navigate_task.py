@@ -1,6 +1,3 @@
-import re
-from pathlib import Path
-
 import pytest
 
 from surefoot.errors import InputError
@@ -33,11 +30,6 @@ def read(tmp_path):
 def test_built_in_tasks_can_be_driven(name):
     task = load(NavigateTask, find_task("navigate", name))
     assert blank_course(task.course).allows(Pose(*task.course.start))
-
-
-def test_the_manuals_example_is_a_task(read):
-    manual = (Path(__file__).parents[3] / "docs" / "tasks.md").read_text()
-    assert read(re.search(r"```toml\n(.*?)```", manual, re.DOTALL)[1]).simulation.patches
 
 
 def test_a_file_from_windows_in_other_letter_case_is_the_same_task(read):

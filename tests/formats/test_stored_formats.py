@@ -1,0 +1,29 @@
+"""Files as each format version stored them. The samples are never written again."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from support.commands import surefoot
+from surefoot.tasks.loading import load
+from surefoot.tasks.navigate import NavigateTask
+from surefoot.tasks.skill import SkillFile
+
+FIRST = Path(__file__).with_name("1")
+
+
+@pytest.mark.parametrize(("kind", "words"), [("navigate", "2 of 2"), ("climb", "Trial 2")])
+def test_runs(tmp_path, kind, words):
+    run = shutil.copytree(FIRST / kind, tmp_path / kind)
+    surefoot("report", run)
+    assert words in (run / "report.html").read_text(encoding="utf-8")
+
+
+def test_task():
+    assert load(NavigateTask, FIRST / "navigate.toml").simulation.patches[0].surface == "sand"
+
+
+def test_skill():
+    assert not SkillFile.load(FIRST / "skill.json").backwards
+    assert "climbed" in surefoot("run", FIRST / "skill.json").stdout
