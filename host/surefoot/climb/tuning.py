@@ -17,6 +17,7 @@ LEAST_FAULTS, MOST_FAULTS = 3, 8  # before giving up; each climb allows one more
 ASTRAY = 2.0  # box radii from where a leg should end
 RUN_OUT = 0.2  # robot lengths
 SLIP_ALLOWANCE = 0.08  # of the last drive, since grip varies
+MORE_SLIP = 0.4  # of the slip seen in it, since a drive that slips varies most
 STEEP = 0.6  # of the pitch limit
 REARING, LEEWAY = 0.25, 0.04  # radians
 
@@ -95,6 +96,9 @@ def _driven_on(legs: list[Stretch], gearing: float, brief: Brief) -> list[Stretc
     """A trial ends once the robot is just up. A skill goes a little further, to be sure of it."""
     last, onward = legs[-1], gearing * RUN_OUT * brief.length
     if last.move.control == "travel" and last.direction == gearing:
+        gained = math.hypot(last.after.x - last.before.x, last.after.z - last.before.z)
+        slipped = min(max(abs(last.move.target) - gained, 0), brief.length)
+        onward += gearing * MORE_SLIP * slipped
         further = round(last.move.target * (1 + SLIP_ALLOWANCE) + onward, 3)
         return [*legs[:-1], last._replace(move=last.move._replace(target=further))]
     return [*legs, Stretch(Move("travel", round(onward, 3), brief.pace), last.after, last.after)]
