@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
+from surefoot.cli.given_calibration import given_calibration
 from surefoot.cli.operator import TerminalOperator
 from surefoot.cli.progress import Progress
-from surefoot.cli.rig import given_calibration
 from surefoot.cli.simulated_site import simulated_climb_rig
 from surefoot.cli.tracked_rig import real_robot
 from surefoot.clock import WallClock

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 import numpy as np
 
 from surefoot.cli import tracked_rig
+from surefoot.cli.given_calibration import given_calibration
 from surefoot.cli.operator import TerminalOperator
 from surefoot.cli.progress import Progress
 from surefoot.cli.simulated_floor import calibrate, set_stage, simulated_arena
@@ -15,11 +16,9 @@ from surefoot.robots import Robot
 from surefoot.robots.nxt import NxtRobot, open_serial_port
 from surefoot.robots.nxt.serial_socket import Port
 from surefoot.robots.tracked import TrackedRobot
-from surefoot.tasks.camera import CameraSection
 from surefoot.tasks.navigate import NavigateTask
 from surefoot.tasks.robot import NxtSection
 from surefoot.tasks.tracked import TrackedSection
-from surefoot.vision.calibration import Calibration, Lens, calibrate_floor, calibrate_from_height
 from surefoot.vision.camera import LiveCamera
 from surefoot_sim.arena import Arena
 from surefoot_sim.clock import VirtualClock
@@ -89,14 +88,3 @@ def _nxt(section: NxtSection, open_port: Callable[[], Port], clock: Clock) -> Nx
         power=section.power,
         min_volts=section.min_volts,
     )
-
-
-def given_calibration(section: CameraSection) -> Calibration:
-    places = np.array([point.place for point in section.floor])
-    pixels = np.array([point.pixel for point in section.floor])
-    if section.lens is None:
-        assert section.height
-        return calibrate_from_height(section.size, section.height, places, pixels)
-    (fx, fy), (cx, cy) = section.lens.focal, section.lens.centre
-    lens = Lens(np.array([[fx, 0, cx], [0, fy, cy], [0, 0, 1]]), np.array(section.lens.distortion))
-    return calibrate_floor(section.size, lens, places, pixels)

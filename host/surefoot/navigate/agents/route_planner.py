@@ -97,10 +97,11 @@ class RoutePlanner:
     def _improve(self, clouds: dict[int, Cloud], discount: Floats) -> Plan:
         stencils = self._restack(clouds, discount)
         table = ValueTable(self._board, stencils, self._plan.values, goal=1, out=0)
-        for _ in range(WARM_SWEEPS):
-            before = table.values.copy()
-            if table.sweep() < STEP_COST:
-                return Plan(table.values, settled=True)
+        if any(table.sweep() < STEP_COST for _ in range(WARM_SWEEPS - 1)):
+            return Plan(table.values, settled=True)
+        before = table.values.copy()
+        if table.sweep() < STEP_COST:
+            return Plan(table.values, settled=True)
         # Turning on the spot keeps a value that is too high alive, losing one step cost a sweep.
         falling = (table.values < before * (1 - STEP_COST)).sum()
         if falling > DRAINING * (before > 0).sum():

@@ -111,8 +111,8 @@ class ValueTable:
             self.sweeps % 2 == 0,
         )
 
-    def converge(self, tolerance: float, most_sweeps: float = math.inf) -> bool:
-        """Sweep until the change still to come is under `tolerance`; False if sweeps ran out."""
+    def converge(self, tolerance: float, most_sweeps: float) -> None:
+        """Sweep until the change still to come is under `tolerance`, or sweeps run out."""
         changes = [math.inf] * 4
         while self.sweeps < most_sweeps:
             changes.append(change := self.sweep())
@@ -122,8 +122,7 @@ class ValueTable:
                 change <= self._noise
                 or max(change, change * rate / max(1 - rate, 1e-9)) < tolerance
             ):
-                return True
-        return False
+                return
 
 
 @compiled
