@@ -19,6 +19,17 @@ _I2C_TIMEOUT_US = 2000
 _ADC_RAIL = 300  # of 65535; a reading this near either end means a broken wire
 
 
+def _converter(pin: int) -> machine.ADC:
+    converter = machine.ADC(machine.Pin(pin))
+    if hasattr(machine.ADC, "ATTN_11DB"):  # an ESP32 otherwise reads only up to 1 V
+        converter.atten(machine.ADC.ATTN_11DB)
+    return converter
+
+
+def _read(converter: machine.ADC) -> int:
+    return sum(converter.read_u16() for _ in range(4)) // 4
+
+
 class Board:
     def __init__(self, wiring: "dict[str, Any]") -> None:
         tracks, flipper, imu = wiring["tracks"], wiring["flipper"], wiring["imu"]
@@ -33,9 +44,11 @@ class Board:
         self._flipper_top_rate = flipper["top_rate"] * 1000
         self._least_power = flipper["least_power"]
         self._ahead, self._stowed = flipper["reading_ahead"], flipper["reading_stowed"]
-        self._angle_sensor = machine.ADC(machine.Pin(flipper["sensor"]))
-        if hasattr(machine.ADC, "ATTN_11DB"):  # an ESP32 otherwise reads only up to 1 V
-            self._angle_sensor.atten(machine.ADC.ATTN_11DB)
+        self._angle_sensor = _converter(flipper["sensor"])
+        if battery := wiring["battery"]:
+            divider = _converter(battery["sensor"])
+            scale, least = battery["full_scale_volts"] / 65.535, round(battery["min_volts"] * 1000)
+            self.battery = lambda: (int(_read(divider) * scale), least)
         scl, sda = machine.Pin(imu["scl"]), machine.Pin(imu["sda"])
         bus = machine.I2C(imu["bus"], scl=scl, sda=sda, freq=400000, timeout=_I2C_TIMEOUT_US)
         self._imu = Imu(bus, imu["address"])
@@ -47,7 +60,7 @@ class Board:
         interval, self._sensed = max(time.ticks_diff(now, self._sensed), 1000) / 1e6, now
         left, right = self._left.odometry(interval), self._right.odometry(interval)
         pitch, roll = self._imu.angles(interval)
-        reading = sum(self._angle_sensor.read_u16() for _ in range(4)) // 4
+        reading = _read(self._angle_sensor)
         if not _ADC_RAIL < reading < 65535 - _ADC_RAIL:
             raise OSError(errno.EIO)
         flipper = (reading - self._ahead) * 3142 // (self._stowed - self._ahead)

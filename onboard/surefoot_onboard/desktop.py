@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from surefoot_onboard.ports import Link, Sensors
 
 # Datagrams to the simulator, and back.
-SPEEDS_FORMAT, SENSORS_FORMAT = "<3i", "<5i"
+SPEEDS_FORMAT, SENSORS_FORMAT = "<3i", "<7i"  # the sensors, then the battery
 _SENSORS_LOST_MS = 2000
 
 
@@ -62,8 +62,13 @@ class RemoteBody:
         except OSError:
             raise SimulatorGone from None
 
+    def battery(self) -> tuple[int, int]:
+        return self._battery
+
     def _read(self) -> None:
-        self._sensors: Sensors = struct.unpack(SENSORS_FORMAT, self._socket.recv(64))
+        values = struct.unpack(SENSORS_FORMAT, self._socket.recv(64))
+        self._sensors: Sensors = values[:5]
+        self._battery: tuple[int, int] = values[5:]
         self._heard = _milliseconds()
 
 

@@ -16,9 +16,8 @@ if TYPE_CHECKING:
 
 _MAX_STEPS = 32
 _TELEMETRY_MS = 60
-_HOLD_MS = 3000  # how long a silent host keeps the robot from other hosts
 _COMMANDS = (m.Action, m.Option, m.Step, m.Start, m.Rearm)
-_SIGNALS = (m.Heartbeat, m.Stop, m.Cancel, m.Fetch, m.Bye)
+_SIGNALS = (m.Heartbeat, m.Stop, m.Cancel, m.Fetch, m.Bye, m.Measure)
 
 
 class Executor:
@@ -36,10 +35,12 @@ class Executor:
         self._pilot = Pilot(hardware, limits)
         self._link, self._clock, self._entropy, self._limits = link, clock, entropy, limits
         self._codec = Codec(key)
+        self._battery = getattr(hardware, "battery", None)
         self._steps: dict[int, m.Step] = {}
         self._now = self._ticked = self._tick_due = self._told = clock() & MASK
-        self._silence = _HOLD_MS  # since the host last proved that it was there
-        self._motion_id = 0
+        self._silence = m.HOLD_MS  # since the host last proved that it was there
+        self._since_hold = m.HOLD_MS
+        self._motion_id = self._hold_id = 0
         self._result: m.Result | None = None
         self._ticket = self._draw_ticket()
         self._open(0, 0)
@@ -47,12 +48,17 @@ class Executor:
 
     def engaged(self) -> bool:
         """Tell whether a host holds the robot or a motion is running."""
-        return self._silence < _HOLD_MS or self._pilot.motion is not None
+        return self._held() or self._pilot.motion is not None
+
+    def _held(self) -> bool:
+        return min(self._silence, self._since_hold) < m.HOLD_MS
 
     def step(self) -> bool:
         """Run the control tick if it is due, then serve the link. Return whether a line came."""
         now = self._clock() & MASK
-        self._silence = min(self._silence + elapsed(self._now, now), _HOLD_MS)
+        passed = elapsed(self._now, now)
+        self._silence = min(self._silence + passed, m.HOLD_MS)
+        self._since_hold = min(self._since_hold + passed, m.HOLD_MS)
         self._now = now
         late = elapsed(self._tick_due, now)
         if late >= 0:
@@ -84,6 +90,10 @@ class Executor:
         kind = type(message)
         if kind is m.Hello:
             self._greet(message)
+        elif kind is m.Hold:
+            # It keeps other hosts out, but never a motion going. Each counts once.
+            if self._session and message.session == self._session and message.id > self._hold_id:
+                self._hold_id, self._since_hold = message.id, 0
         elif kind in _COMMANDS or kind in _SIGNALS:
             if message.id <= 0:
                 return
@@ -105,7 +115,7 @@ class Executor:
             self._send(m.Error(0, hello.id, self._now, m.BAD_VERSION, m.MAJOR))
         elif ours:
             self._welcome(self._session, hello.id, 1)
-        elif self._silence < _HOLD_MS:
+        elif self._held():
             self._send(m.Error(0, hello.id, self._now, m.BUSY, 0))
         elif hello.session == self._ticket:
             # Each ticket opens one session, so nothing recorded earlier can open another.
@@ -119,8 +129,9 @@ class Executor:
         self._pilot.halt(m.CANCELLED)
         self._pilot.report = None
         self._session, self._owner = session, owner
-        self._silence = self._limits.silence if session else _HOLD_MS
+        self._silence = self._limits.silence if session else m.HOLD_MS
         self._command_id = self._motion_id = self._armed_id = self._barrier = self._code = 0
+        self._hold_id, self._since_hold = 0, m.HOLD_MS
         self._result = None
 
     def _draw_ticket(self) -> int:
@@ -129,6 +140,8 @@ class Executor:
     def _welcome(self, session: int, nonce: int, granted: int) -> None:
         limits = self._limits
         capabilities = m.CAN_ACT | m.CAN_RUN_OPTIONS | m.CAN_RUN_SKILLS
+        if self._battery:
+            capabilities |= m.CAN_MEASURE
         self._send(
             m.Welcome(
                 session, nonce, self._now, m.MAJOR, m.MINOR, granted, capabilities,
@@ -148,6 +161,9 @@ class Executor:
             if message.id == self._motion_id and 0 <= message.first < pilot.recorder.count:
                 values = pilot.recorder.line(message.first)
                 self._send(m.Trace(self._session, message.id, self._now, message.first, values))
+        elif kind is m.Measure:
+            if self._battery:
+                self._send(m.Battery(self._session, message.id, self._now, *self._battery()))
         elif kind is m.Bye:
             self._open(0, 0)
         else:

@@ -33,7 +33,7 @@ class _InterruptEncoder:
     """Counts quadrature cycles on boards that have no counter for it."""
 
     def __init__(self, first: machine.Pin, second: machine.Pin) -> None:
-        self._first, self._second = first, second
+        self._second = second
         self._count = 0
         first.irq(self._edge, machine.Pin.IRQ_RISING | machine.Pin.IRQ_FALLING, hard=True)
 

@@ -10,7 +10,10 @@ Targets = Option | Step
 
 
 class Hardware(Protocol):
-    """Motors and sensors. Each method is called once a tick and must return within a few ms."""
+    """Motors and sensors. Each method is called once a tick and must return within a few ms.
+
+    It may also have `battery()`, giving the millivolts now and the least that are fit to drive on.
+    """
 
     def sense(self) -> Sensors:
         """Read the sensors. Raise OSError if one has failed."""

@@ -7,7 +7,7 @@ session, an id, and a stamp, which is a reading of the robot's clock.
 from collections import namedtuple
 
 MAJOR = 1
-MINOR = 0
+MINOR = 1
 
 # From the host.
 Hello = namedtuple("Hello", "session id stamp major minor")
@@ -27,6 +27,8 @@ Stop = namedtuple("Stop", "session id stamp")
 Rearm = namedtuple("Rearm", "session id stamp")
 Fetch = namedtuple("Fetch", "session id stamp first")
 Bye = namedtuple("Bye", "session id stamp")
+Hold = namedtuple("Hold", "session id stamp")  # since 1.1
+Measure = namedtuple("Measure", "session id stamp")  # since 1.1
 
 # From the robot.
 Welcome = namedtuple(
@@ -39,6 +41,7 @@ Ack = namedtuple("Ack", "session id stamp")
 Result = namedtuple("Result", "session id stamp ending clamped duration left right samples")
 Trace = namedtuple("Trace", "session id stamp first values")
 Error = namedtuple("Error", "session id stamp code detail")
+Battery = namedtuple("Battery", "session id stamp millivolts least")  # since 1.1
 
 # How many fields each has, since MicroPython's named tuples do not tell.
 SIZES: dict[type, int] = {
@@ -53,16 +56,21 @@ SIZES: dict[type, int] = {
     Rearm: 3,
     Fetch: 4,
     Bye: 3,
+    Hold: 3,
+    Measure: 3,
     Welcome: 14,
     Telemetry: 10,
     Ack: 3,
     Result: 9,
     Trace: 5,
     Error: 5,
+    Battery: 5,
 }
 
 # Welcome.capabilities, as bits.
-CAN_ACT, CAN_RUN_OPTIONS, CAN_RUN_SKILLS = 1, 2, 4
+CAN_ACT, CAN_RUN_OPTIONS, CAN_RUN_SKILLS, CAN_MEASURE = 1, 2, 4, 8
+
+HOLD_MS = 3000  # how long a silent host keeps the robot from other hosts
 
 # Option.sensor: what the ending condition watches.
 NO_SENSOR, PITCH, FLIPPER, FLIPPER_ERROR, DISTANCE, TURN = range(6)

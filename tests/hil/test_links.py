@@ -4,12 +4,13 @@ Tests that need the link to hold allow a long silence, so that a busy machine ca
 The 300 ms to stop is checked on a set clock in tests/onboard, and timed in tests/bench.
 """
 
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from support.hil import FAILURES, LINKS, hardware_in_the_loop
-from support.programs import wait_until
+from support.hil import FAILURES, HOST, LINKS, hardware_in_the_loop
+from support.programs import running, wait_until
 from surefoot.cli.tracked_rig import real_robot
 from surefoot.errors import DeviceError
 from surefoot.robots import Travel
@@ -88,3 +89,21 @@ def test_two_hosts_cannot_share_a_serial_port(tmp_path):
         with pytest.raises(DeviceError, match="no other program"), real_robot(loop.section):
             pass
         assert robot.sense().latched is None
+
+
+@pytest.mark.parametrize("link", ["mosquitto", "embedded"])
+def test_a_second_host_is_refused_by_a_robot_whose_first_host_is_idle(tmp_path, link):
+    with hardware_in_the_loop(tmp_path, link, silence=2) as loop, real_robot(loop.section) as robot:
+        session = robot._session
+        with pytest.raises(DeviceError, match="program is driving"), real_robot(loop.section):
+            pass
+        assert robot.move(Travel(0.05, 0.05)).ending == "done"
+        assert robot._session is session
+
+
+def test_the_successor_of_a_killed_host_gets_in(tmp_path):
+    with hardware_in_the_loop(tmp_path, "mosquitto", silence=2) as loop:
+        with running(sys.executable, "-c", HOST, loop.section.model_dump_json()):
+            wait_until(loop.driven, 60)
+        with real_robot(loop.section) as robot:
+            assert robot.move(Travel(0.05, 0.05)).ending == "done"

@@ -87,6 +87,13 @@ def check_flipper_angle_and_a_broken_wire():
     assert fails(board)
 
 
+def check_battery_is_read_only_where_it_is_wired():
+    assert not hasattr(layer.Board(WIRING), "battery")
+    WIRING["battery"] = {"sensor": 35, "full_scale_volts": 18.8, "min_volts": 10.5}
+    machine.analogue[35] = 32768
+    assert layer.Board(WIRING).battery() == (9400, 10500)
+
+
 def check_pitch_follows_a_rise_and_ignores_a_jolt():
     board, imu = layer.Board(WIRING), machine.Mpu6050
     board.sense()

@@ -52,6 +52,19 @@ def test_a_second_host_waits_until_the_first_is_gone(moving):
     assert type(moving.connect(nonce=8).tell(m.Rearm)) is m.Ack
 
 
+def test_holding_keeps_other_hosts_out_but_no_motion_going_and_cannot_be_replayed(moving):
+    for _ in range(10):
+        hold = moving.compose(m.Hold)
+        moving.deliver(hold)
+        moving.wait(200, heartbeats=False)
+    assert endings(moving) == [m.LINK_LOST]
+    moving.wait(2000, heartbeats=False)
+    assert moving.deliver(m.Hello(0, 8, 0, m.MAJOR, m.MINOR)).code == m.BUSY
+    moving.deliver(hold)
+    moving.wait(1000, heartbeats=False)
+    assert type(moving.connect(nonce=8).tell(m.Rearm)) is m.Ack
+
+
 def test_the_wrong_key_gets_no_answer_and_moves_nothing(bench):
     assert bench.deliver(Codec(bytes(32)).encode(bench.compose(m.Option, *option()))) is None
     bench.wait(200)

@@ -96,6 +96,13 @@ CASES = (
         {"first": 8, "values": (800, 0, 150, 151, 785, -12)},
     ),
     (m.Error, b"error 11 22 33 5 7 5b2b4e6d0d63ed07", {"code": 5, "detail": 7}),
+    (m.Hold, b"hold 11 22 33 6d6dbc8bb6cb9835", {}),
+    (m.Measure, b"measure 11 22 33 31b95626850123fc", {}),
+    (
+        m.Battery,
+        b"battery 11 22 33 11900 10500 75560dc2917b7bfa",
+        {"millivolts": 11900, "least": 10500},
+    ),
 )
 
 

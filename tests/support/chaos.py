@@ -22,6 +22,8 @@ class ChaosLink:
     `given` holds the time at which the host last gave a new command with each rate.
     """
 
+    shared = False
+
     def __init__(self, seed):
         self.random, self.clock = random.Random(seed), VirtualClock()
         self.to_robot, self.to_host, self.runs = [], [], []

@@ -15,7 +15,6 @@ from surefoot.experiments.rig import Rig
 from surefoot.robots import Robot
 from surefoot.robots.nxt import NxtRobot, open_serial_port
 from surefoot.robots.nxt.serial_socket import Port
-from surefoot.robots.tracked import TrackedRobot
 from surefoot.tasks.navigate import NavigateTask
 from surefoot.tasks.robot import NxtSection
 from surefoot.tasks.tracked import TrackedSection
@@ -39,8 +38,7 @@ def open_rig(task: NavigateTask, seed: int, progress: Progress) -> Iterator[Rig]
     assert task.camera
     clock, calibration = WallClock(), given_calibration(task.camera)
     with _real_robot(task.robot, clock) as robot:
-        if isinstance(robot, TrackedRobot):
-            robot.check_armed()  # before anyone has walked anywhere
+        robot.check_armed()  # before anyone has walked anywhere
         with LiveCamera(task.camera.source, task.camera.size, task.camera.latency, clock) as camera:
             yield Rig(robot, camera, calibration, TerminalOperator(robot, progress), clock)
 

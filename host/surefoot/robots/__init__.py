@@ -1,5 +1,5 @@
 """Robots, behind one small interface."""
 
-from surefoot.robots.robot import Motion, Robot, Travel
+from surefoot.robots.robot import Health, Motion, Robot, Travel
 
-__all__ = ["Motion", "Robot", "Travel"]
+__all__ = ["Health", "Motion", "Robot", "Travel"]

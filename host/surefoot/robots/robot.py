@@ -3,6 +3,10 @@
 from abc import ABC, abstractmethod
 from typing import Literal, NamedTuple, Self
 
+from surefoot.errors import DeviceError
+
+CARE_PERIOD = 60.0  # seconds between checks of the battery
+
 
 class Travel(NamedTuple):
     """Metres rolled by the left and right wheel or track; negative is backwards."""
@@ -22,15 +26,42 @@ class Motion(NamedTuple):
     ending: Literal["done", "stalled", "stopped"]
 
 
+class Health(NamedTuple):
+    """A robot's versions, in a short phrase, and its battery: None where it cannot measure that."""
+
+    protocol: str
+    volts: float | None
+    min_volts: float | None
+
+    def check_battery(self) -> None:
+        if self.volts is not None and self.min_volts is not None and self.volts < self.min_volts:
+            raise DeviceError(
+                f"the robot's battery is at {self.volts:.2f} V, under {self.min_volts:g} V; "
+                "charge or replace it"
+            )
+
+
 class Robot(ABC):
     """A robot that makes bounded moves. Use it in a `with` block, which connects and closes.
 
-    Every wait has a deadline. A silent or unfit robot raises `DeviceError`.
+    Every wait has a deadline. A silent or unfit robot raises `DeviceError`. Only `stop` may be
+    called while another thread is using the robot.
     """
 
     @abstractmethod
     def connect(self) -> None:
-        """Open the link, check the robot and leave it standing still."""
+        """Open the link, anew if it was open, and leave the robot standing still.
+
+        A robot that another process is driving is refused, and that process is left undisturbed.
+        """
+
+    @abstractmethod
+    def health(self) -> Health:
+        """Ask the robot now. A flat battery is reported here, not raised."""
+
+    @abstractmethod
+    def check_armed(self) -> None:
+        """Raise the `DeviceError` that the next move would, after a stop or on a flat battery."""
 
     @abstractmethod
     def move(self, travel: Travel) -> Motion:
@@ -41,7 +72,10 @@ class Robot(ABC):
 
     @abstractmethod
     def stop(self) -> None:
-        """Cut the motors now, from any thread. The robot then refuses to move until `rearm`."""
+        """Cut the motors, from any thread and without waiting for an exchange that is under way.
+
+        The robot then refuses to move until `rearm`, even after connecting again.
+        """
 
     @abstractmethod
     def rearm(self) -> None:
@@ -49,7 +83,7 @@ class Robot(ABC):
 
     @abstractmethod
     def tend(self) -> None:
-        """Keep an idle robot awake and connected. Call it about once a second while waiting."""
+        """Keep an idle robot awake, and check its battery. Call it about once a second."""
 
     @abstractmethod
     def close(self) -> None:

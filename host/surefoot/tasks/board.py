@@ -5,11 +5,12 @@ from typing import Annotated, Self
 
 from pydantic import Field, PositiveFloat, model_validator
 
-from surefoot.tasks.section import Section, TaskPath
+from surefoot.tasks.section import Section, TaskPath, at_most
 from surefoot.tasks.tracked import BrokerSection, LimitsSection, RobotName
 
 Pin = Annotated[int, Field(ge=0, le=48)]
 Reading = Annotated[int, Field(ge=0, le=65535)]
+Volts = Annotated[float, Field(gt=0), at_most(100, "volts", "millivolts")]
 
 
 class TracksWiring(Section):
@@ -43,18 +44,32 @@ class ImuWiring(Section):
     address: int = Field(0x68, ge=0x08, le=0x77)
 
 
+class BatteryWiring(Section):
+    sensor: Pin
+    full_scale_volts: Volts
+    min_volts: Volts
+
+    @model_validator(mode="after")
+    def _check_range(self) -> Self:
+        if self.min_volts >= self.full_scale_volts:
+            raise ValueError("min_volts must be less than full_scale_volts")
+        return self
+
+
 class Wiring(Section):
     brake_high: bool
     tracks: TracksWiring
     flipper: FlipperWiring
     imu: ImuWiring
+    battery: BatteryWiring | None = None
 
     def motor_pins(self) -> list[int]:
         return [*self.tracks.left_motor, *self.tracks.right_motor, *self.flipper.motor]
 
     def pins(self) -> list[int]:
         encoders = [*self.tracks.left_encoder, *self.tracks.right_encoder]
-        return [*self.motor_pins(), *encoders, self.flipper.sensor, self.imu.sda, self.imu.scl]
+        analogue = [part.sensor for part in (self.flipper, self.battery) if part]
+        return [*self.motor_pins(), *encoders, *analogue, self.imu.sda, self.imu.scl]
 
 
 class UartSection(Section):

@@ -11,6 +11,7 @@ from surefoot_sim.tracked.scene import Dimensions, Noise, World
 
 _BELT_LAG = 0.03  # seconds for a belt to get most of the way to a new speed
 _SETTLING = 0.3  # seconds of physics after the robot is put down
+_CHARGED, _FLAT = 12.4, 10.5  # volts, of three lithium cells
 _FLIPPER = 7  # its place in qpos, after the body's position and quaternion
 
 
@@ -49,6 +50,7 @@ class Body:
         self._odometry = [0.0, 0.0]
         self._owed = 0.0
         self.speeds = (0, 0, 0)  # as the executor last set them
+        self.volts = _CHARGED  # it never drains by itself
         self.place(0.0, 0.0, 0.0)
 
     def place(self, x: float, y: float, heading: float, flipper: float = math.pi / 2) -> None:
@@ -86,6 +88,9 @@ class Body:
             round(1000 * gauss(pitch, noise.pitch)),
             round(1000 * gauss(roll, noise.pitch)),
         )
+
+    def battery(self) -> tuple[int, int]:
+        return round(1000 * self.volts), round(1000 * _FLAT)
 
     def advance(self, seconds: float) -> None:
         """Run the physics. Motors and floors are updated once a call, so keep calls short."""

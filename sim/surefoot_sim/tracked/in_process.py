@@ -35,6 +35,8 @@ class InProcessRobot:
     Set `in_range` to cut the link: lines are lost both ways wherever it returns False.
     """
 
+    shared = False
+
     def __init__(self, body: Body, clock: Clock, key: bytes, limits: dict[str, int]) -> None:
         self.in_range: Callable[[Truth], bool] | None = None
         self._body, self._clock = body, clock

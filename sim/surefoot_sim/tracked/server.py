@@ -59,7 +59,7 @@ class BodyServer:
                     speeds, executor = (0, 0, 0), None
                 if speeds:
                     self.body.drive(*speeds)
-                sensors = self.body.sense()
+                sensors = self.body.sense() + self.body.battery()
             if executor:
                 self._socket.sendto(struct.pack(desktop.SENSORS_FORMAT, *sensors), executor)
 

@@ -99,3 +99,19 @@ def test_stopping_tending_and_closing_twice_leave_it_still(subject):
         robot.stop()
     robot.close()
     assert not driven()
+
+
+def test_it_connects_again_with_its_battery_and_its_stop(subject):
+    robot, _ = subject
+    with robot:
+        robot.check_armed()
+        robot.stop()
+    with robot:
+        robot.connect()
+        protocol, volts, min_volts = robot.health()
+        assert "protocol 1.1" in protocol
+        assert 6 < min_volts < volts < 13
+        with pytest.raises(SurefootError, match="was stopped"):
+            robot.check_armed()
+        robot.rearm()
+        assert robot.move(Travel(0.05, 0.05)).ending == "done"

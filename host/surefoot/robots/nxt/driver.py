@@ -10,7 +10,7 @@ from surefoot.clock import Clock
 from surefoot.errors import DeviceError, InputError
 from surefoot.robots.nxt.commands import LINK_FAULTS, Commands
 from surefoot.robots.nxt.serial_socket import Port, SerialSocket
-from surefoot.robots.robot import Motion, Robot, Travel
+from surefoot.robots.robot import CARE_PERIOD, Health, Motion, Robot, Travel
 
 Result = TypeVar("Result")
 
@@ -18,7 +18,6 @@ MAX_POWER = 50  # above this, a tired battery cannot hold the speed
 MIN_POWER = 10  # below this, a motor takes too long to break away
 MAX_TRAVEL = 2.0  # metres; also the furthest that a robot goes after its host has died
 DEGREES_PER_POWER_SECOND = 10
-CARE_PERIOD = 60.0  # seconds between keep-alives and battery checks
 STALL_SECONDS = 1.0  # a stalled motor goes to full drive, and never gives up by itself
 REST_SECONDS = 3.0
 POLL_PAUSE = 0.01  # so that two readings differ whenever a wheel turns, however fast the link
@@ -50,17 +49,27 @@ class NxtRobot(Robot):
         self._lost_moves = 0
 
     def connect(self) -> None:
+        self.close()
         self._link = Commands(SerialSocket(self._open_port()))
         self._recover()  # an open port proves nothing, and an earlier host may have left it running
-        self._cared_at = -math.inf
+        self._insist(self._commands.brick.keep_alive)
+        self._cared_at, self._lost_moves = -math.inf, 0
+
+    def health(self) -> Health:
+        brick = self._commands.brick
+        protocol, firmware = self._insist(brick.get_firmware_version)
+        versions = "firmware {}.{:02}, protocol {}.{}".format(*firmware, *protocol)
+        return Health(versions, self._insist(brick.get_battery_level) / 1000, self._min_volts)
+
+    def check_armed(self) -> None:
+        if self._stopped.is_set():
+            raise DeviceError("the robot was stopped, and stays so until it is re-armed")
         self.tend()
 
     def move(self, travel: Travel) -> Motion:
         if not all(abs(metres) <= MAX_TRAVEL for metres in travel):
             raise InputError(f"a wheel may travel at most {MAX_TRAVEL:g} m in a move, not {travel}")
-        if self._stopped.is_set():
-            raise DeviceError("the robot was stopped, and stays so until it is re-armed")
-        self.tend()
+        self.check_armed()
         before = self._insist(self._prepare)
         ending: Literal["done", "stalled", "stopped"]
         try:
@@ -99,12 +108,7 @@ class NxtRobot(Robot):
         if self._clock.now() < self._cared_at + CARE_PERIOD:
             return
         self._insist(self._commands.brick.keep_alive)  # motor commands do not keep it awake
-        volts = self._insist(self._commands.brick.get_battery_level) / 1000
-        if volts < self._min_volts:
-            raise DeviceError(
-                f"the NXT's battery is at {volts:.2f} V, under {self._min_volts:g} V; "
-                "charge or replace it"
-            )
+        self.health().check_battery()
         self._cared_at = self._clock.now()
 
     def close(self) -> None:

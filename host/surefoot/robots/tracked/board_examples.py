@@ -11,6 +11,7 @@ _PINS = {
         "right_encoder": [13, 14],
         "flipper_motor": [23, 27],
         "flipper_sensor": 34,  # the other converter cannot be read while Wi-Fi is on
+        "battery_sensor": 35,
         "sda": 21,
         "scl": 22,
         "tx": 17,
@@ -23,6 +24,7 @@ _PINS = {
         "right_encoder": [20, 21],
         "flipper_motor": [14, 15],
         "flipper_sensor": 26,
+        "battery_sensor": 27,
         "sda": 16,
         "scl": 17,
         "tx": 4,

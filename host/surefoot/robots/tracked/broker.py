@@ -3,6 +3,7 @@
 import asyncio
 import hmac
 import logging
+import socket
 import threading
 from dataclasses import dataclass, field
 
@@ -53,8 +54,9 @@ class EmbeddedBroker:
             self.stop()
             raise DeviceError(
                 f"Cannot start a broker on {self._login.host}:{self._login.port}: "
-                f"{error.__cause__ or error}. Give an address of this computer and a free port, "
-                "or set `embedded = false` to use a broker that is already there."
+                f"{error.__cause__ or error}. If another program is driving the robot, stop that "
+                "one first. Otherwise give an address of this computer and a free port, or set "
+                "`embedded = false` to use a broker that is already there."
             ) from error
 
     def stop(self) -> None:
@@ -68,6 +70,8 @@ class EmbeddedBroker:
 
     async def _listen(self) -> None:
         login = self._login
+        # amqtt asks to reuse the address, which on Windows would take it from another program.
+        socket.create_server((login.host, login.port)).close()
         broker = Broker(
             {
                 "listeners": {"default": {"type": "tcp", "bind": f"{login.host}:{login.port}"}},

@@ -1,5 +1,6 @@
 """The tracked robot, as the rest of the host sees it."""
 
+import math
 import threading
 import zlib
 from collections.abc import Callable, Iterator
@@ -8,7 +9,7 @@ from typing import Any
 
 from surefoot.clock import Clock
 from surefoot.errors import DeviceError, InputError
-from surefoot.robots.robot import Motion, Robot, Travel
+from surefoot.robots.robot import CARE_PERIOD, Health, Motion, Robot, Travel
 from surefoot.robots.tracked.motions import (
     ENDINGS,
     Option,
@@ -31,6 +32,7 @@ _ATTEMPTS = 4  # at a command that keeps arriving too late to run
 _RETURN_TO_RANGE = 30.0  # seconds to wait for a report after a lone skill's time is up
 _PARTING = 0.3  # seconds to wait for the robot to confirm a goodbye
 _CANCELLING = 1.0  # seconds for which a cancel is repeated
+_HOLDING = 0.5  # seconds between claims on a robot that other hosts can reach
 _REARM = "Once it is safe, run `surefoot rearm`."
 _LATCHES = {
     messages.STOPPED: f"The robot was stopped, and stays so until re-armed. {_REARM}",
@@ -61,14 +63,20 @@ class TrackedRobot(Robot):
         self._lost = False
         self._talking = threading.RLock()
         self._stop_owed = False
+        self._cared_at = -math.inf
+        self._closed = threading.Event()
 
     def connect(self) -> None:
         self.close()
         self._link.open()
         self._session = Session(self._link, self._codec, self._clock, self._connect_patience)
-        self._lost = False
+        self._lost, self._cared_at = False, -math.inf
+        if self._link.shared:
+            self._closed = threading.Event()
+            threading.Thread(target=self._hold, args=[self._closed], daemon=True).start()
 
     def close(self) -> None:
+        self._closed.set()
         session, self._session = self._session, None
         if session:
             with suppress(DeviceError):  # the robot confirms by no longer knowing the session
@@ -78,6 +86,7 @@ class TrackedRobot(Robot):
 
     def move(self, travel: Travel) -> Motion:
         left, right = (milli(distance, "travel") for distance in travel)
+        self._mind_battery()
         with self._conversation() as session:
             speed, longest = session.welcome.speed, session.welcome.duration
             needed = 1000 * max(abs(left), abs(right)) // speed
@@ -94,6 +103,7 @@ class TrackedRobot(Robot):
 
     def run_option(self, option: Option, watch: Watch | None = None) -> Outcome:
         """Run one option, and block until it ends. The tracks may still be slowing then."""
+        self._mind_battery()
         with self._conversation() as session:
             _require(session, messages.CAN_RUN_OPTIONS, "options")
             fields = option.on_wire(session.welcome.flipper_rate)
@@ -103,6 +113,7 @@ class TrackedRobot(Robot):
         self, skill: Skill, watch: Watch | None = None, *, finish_if_link_drops: bool = False
     ) -> Outcome:
         """Upload a skill, run it and block until its report is in."""
+        self._mind_battery()
         with self._conversation() as session:
             _require(session, messages.CAN_RUN_SKILLS, "skills")
             if not 0 < len(skill.steps) <= session.welcome.steps:
@@ -124,14 +135,18 @@ class TrackedRobot(Robot):
     def sense(self) -> Reading:
         return _reading(self._persist(self._ping))
 
+    def health(self) -> Health:
+        return self._persist(self._examine)
+
     def check_armed(self) -> None:
-        """Raise the `DeviceError` that the next motion would, if the robot is latched."""
+        self._mind_battery()
         latched = self.sense().latched
         for cause, message in _LATCHES.items():
             if ENDINGS[cause] == latched:
                 raise DeviceError(message)
 
     def tend(self) -> None:
+        self._mind_battery()
         self.sense()
 
     def stop(self) -> None:
@@ -152,6 +167,24 @@ class TrackedRobot(Robot):
     def rearm(self) -> None:
         """Let a stopped or righted robot move again. Call it only on a person's word."""
         self._persist(lambda session: self._instruct(session, messages.Rearm))
+
+    def _hold(self, closed: threading.Event) -> None:
+        while not closed.wait(_HOLDING):
+            if session := self._session:
+                session.hold()
+
+    def _examine(self, session: Session) -> Health:
+        welcome = session.welcome
+        protocol = f"protocol {welcome.major}.{welcome.minor}"
+        if not welcome.capabilities & messages.CAN_MEASURE:
+            return Health(protocol, None, None)
+        battery = session.ask(session.compose(messages.Measure), self._patience)
+        return Health(protocol, battery.millivolts / 1000, battery.least / 1000)
+
+    def _mind_battery(self) -> None:
+        if self._clock.now() >= self._cared_at + CARE_PERIOD:
+            self.health().check_battery()
+            self._cared_at = self._clock.now()
 
     @contextmanager
     def _conversation(self) -> Iterator[Session]:

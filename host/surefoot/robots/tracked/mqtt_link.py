@@ -36,6 +36,8 @@ class Login:
 
 
 class MqttLink:
+    shared = True
+
     def __init__(self, name: str, login: Login) -> None:
         self._name, self._login = name, login
         self._client: Client | None = None

@@ -17,13 +17,15 @@ _READ_WAIT, _WRITE_WAIT, _REOPEN_WAIT = 0.01, 0.05, 0.5  # seconds
 class SerialLink:
     """Reopens a port that went away, as Bluetooth does in a dropout and USB on a reset."""
 
+    shared = False
+
     def __init__(self, port: str, baud: int = 115200) -> None:
         self._name, self._baud = port, baud
         self._port: serial.Serial | None = None
         self._reopen_at = 0.0
         self._splitter = LineSplitter()
         self._lines: deque[bytes] = deque()
-        self._writing = threading.Lock()
+        self._writing = threading.RLock()  # a signal handler may send a stop
 
     def open(self) -> None:
         try:

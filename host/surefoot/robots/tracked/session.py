@@ -17,6 +17,8 @@ RESEND = 0.1  # seconds without an answer before a line is sent again
 class Link(Protocol):
     """Carries whole lines, without their newline. Once open, it mends itself and never raises."""
 
+    shared: bool  # whether other hosts can reach the robot while this link is open
+
     def open(self) -> None:
         """Raise DeviceError if the port or broker cannot be reached."""
 
@@ -37,6 +39,11 @@ class SessionLost(DeviceError):
         )
 
 
+class Taken(DeviceError):
+    def __init__(self) -> None:
+        super().__init__("Another program is driving the robot. Stop that one first.")
+
+
 class Silence(DeviceError):
     def __init__(self, seconds: float) -> None:
         super().__init__(
@@ -51,7 +58,7 @@ class Session:
     def __init__(self, link: Link, codec: Codec, clock: Clock, patience: float) -> None:
         """Shake hands, which takes a ticket from the robot and then presents it."""
         self._link, self._codec, self._clock = link, codec, clock
-        self._ids = itertools.count(1)
+        self._ids, self._holds = itertools.count(1), itertools.count(1)
         self.welcome = self._shake_hands(clock.now() + patience)
         self._stamp: int = self.welcome.stamp
         self._stamped = clock.now()
@@ -62,6 +69,10 @@ class Session:
 
     def send(self, message: Any) -> None:
         self._link.send(self._codec.encode(message))
+
+    def hold(self) -> None:
+        """Keep other hosts out for a while longer."""
+        self.send(self.compose(messages.Hold, about=next(self._holds)))
 
     def stamp_age(self) -> float:
         return self._clock.now() - self._stamped
@@ -102,10 +113,7 @@ class Session:
 
     def _shake_hands(self, deadline: float) -> messages.Welcome:
         nonce, ticket = 1 + secrets.randbelow(MAX_VALUE), 0
-        problem = (
-            "The robot does not answer. Check that it is on and on this link. It also ignores "
-            "a host with the wrong key: `surefoot flash` gives both a new one."
-        )
+        busy_since = None
         while self._clock.now() < deadline:
             self.send(messages.Hello(ticket, nonce, 0, messages.MAJOR, messages.MINOR))
             for answer in self._incoming(RESEND):
@@ -121,8 +129,16 @@ class Session:
                 elif type(answer) is messages.Error and answer.code == messages.BAD_VERSION:
                     _check_version(answer.detail)
                 elif type(answer) is messages.Error and answer.code == messages.BUSY:
-                    problem = "Another program is driving the robot. Stop that one first."
-        raise DeviceError(problem)
+                    busy_since = answer.stamp if busy_since is None else busy_since
+                    # By now, a host that was killed would have lost its hold.
+                    if elapsed(busy_since, answer.stamp) > messages.HOLD_MS + 1000:
+                        raise Taken
+        if busy_since is not None:
+            raise Taken
+        raise DeviceError(
+            "The robot does not answer. Check that it is on and on this link. It also ignores "
+            "a host with the wrong key: `surefoot flash` gives both a new one."
+        )
 
 
 def _check_version(major: int) -> None:

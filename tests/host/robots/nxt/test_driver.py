@@ -163,8 +163,14 @@ def test_an_hour_of_driving_or_waiting_does_not_let_it_sleep():
 
 
 def test_a_flat_battery_is_named_at_the_start_or_when_it_comes():
-    with pytest.raises(DeviceError, match=r"battery is at 6\.[01]"):
-        Wire(volts=6.1).robot.connect()
+    with Wire(volts=6.1).robot as robot:
+        assert robot.health() == (
+            "firmware 1.29, protocol 1.124",
+            pytest.approx(6.1, abs=0.02),
+            6.5,
+        )
+        with pytest.raises(DeviceError, match=r"battery is at 6\.[01]"):
+            robot.check_armed()
     wire = Wire(sag=100)
     with wire.robot as robot, pytest.raises(DeviceError, match="battery"):
         list(map(robot.move, [AHEAD] * 200))

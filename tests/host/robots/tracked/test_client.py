@@ -2,7 +2,8 @@ import math
 
 import pytest
 
-from support.chaos import run_commands
+from support.chaos import ChaosLink, run_commands
+from support.fake_board.workbench import KEY
 from support.tracked import HIGH, QUIET, Rig, drive, flippers, reversing
 from surefoot.errors import DeviceError, InputError
 from surefoot.robots import Travel
@@ -153,3 +154,25 @@ def test_another_major_version_is_named(rig, monkeypatch):
     )
     with pytest.raises(DeviceError, match="protocol version 1, and this host version 2"):
         rig.robot.connect()
+
+
+def test_a_flat_battery_ends_a_run_within_a_minute(rig, monkeypatch):
+    rig.robot.check_armed()
+    monkeypatch.setattr(rig.simulator._body, "volts", 10.2)
+    assert rig.robot.health() == ("protocol 1.1", 10.2, 10.5)
+    rig.clock.sleep(60)
+    for attempt in (
+        rig.robot.tend,
+        rig.robot.check_armed,
+        lambda: rig.robot.move(Travel(0.1, 0.1)),
+        lambda: rig.robot.run_option(drive(0.2, 1)),
+        lambda: rig.robot.run_skill(Skill.sequence([drive(0.2, 1)])),
+    ):
+        with pytest.raises(DeviceError, match=r"battery is at 10\.20 V, under 10\.5 V"):
+            attempt()
+
+
+def test_a_board_with_no_battery_wire_reports_none():
+    link = ChaosLink(0)
+    with TrackedRobot(link, KEY, link.clock) as robot:
+        assert robot.health() == ("protocol 1.1", None, None)
