@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from surefoot.cli import climb, flash, models, navigate, report, run, sim, terrain, tracked
+from surefoot.cli import climb, flash, models, navigate, report, resume, run, sim, terrain, tracked
 from surefoot.errors import SurefootError
 
 app = typer.Typer(
@@ -17,6 +17,7 @@ app = typer.Typer(
 )
 app.command()(navigate.navigate)
 app.command()(climb.climb)
+app.command()(resume.resume)
 app.command()(run.run)
 app.command()(models.model)
 app.command()(models.plan)

@@ -10,9 +10,7 @@ from surefoot.cli.options import Height, Json, Out, Seed
 from surefoot.errors import InputError
 
 if TYPE_CHECKING:
-    from surefoot.climb.examples import Table
     from surefoot.runs.climb_run import ClimbRun
-    from surefoot.tasks.climb import ClimbTask
 
 
 def climb(
@@ -40,41 +38,23 @@ def climb(
 
     path = find_task("climb", task)
     loaded = load(ClimbTask, path)
+    data = data and [log.absolute() for log in data]
     learning = overridden(loaded.learning, method=method, trials=trials, data=data, reward=reward)
     if reward and learning.method != "paper":
         raise InputError("--reward is for the paper's method; add --method paper")
     obstacle = overridden(loaded.obstacle, rise=height)
     chosen = loaded.model_copy(update={"learning": learning, "obstacle": obstacle})
-    _tell_result(_run(chosen, path.stem, seed, out), as_json)
 
-
-def _run(task: "ClimbTask", name: str, seed: int, out: Path | None) -> "ClimbRun":
-    from surefoot.cli.climb_rig import open_climb_rig
-    from surefoot.cli.progress import Progress
-    from surefoot.cli.reporting import reporting
-    from surefoot.experiments.climb import learn_and_check
+    from surefoot.cli.conducting import conduct_at_terminal
     from surefoot.runs.climb_run import ClimbRun
-    from surefoot.runs.folder import check_unused
-    from surefoot.runs.systems import read_driving
+    from surefoot.runs.resuming import source_of
 
-    if out:
-        check_unused(out)
-    with Progress(task.learning.budget) as progress, reporting(progress) as runs:
-        logs: list[Table] = []
-        for path in task.learning.data:
-            table, warnings = read_driving(path)
-            logs.append(table)
-            for warning in warnings:
-                progress.say(warning, "yellow")
-        with open_climb_rig(task, seed, progress) as rig:
-            runs.append(run := ClimbRun.create(out, name, task, seed))
-            run.save_logs(logs)
-            with run.experiment(rig.clock, rig.robot, progress.show) as report:
-                learn_and_check(run.learner(), task, rig, report)
-    return run
+    run = ClimbRun.new(out, path.stem, chosen, seed, source_of(path, loaded, chosen))
+    conduct_at_terminal(run)
+    tell_result(run, as_json)
 
 
-def _tell_result(run: "ClimbRun", as_json: bool) -> None:
+def tell_result(run: "ClimbRun", as_json: bool) -> None:
     from surefoot.runs.climb_history import ClimbHistory
     from surefoot.tasks.skill import SkillFile
 

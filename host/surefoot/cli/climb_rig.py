@@ -5,33 +5,30 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
+from surefoot.cli.devices import RealDevices
 from surefoot.cli.given_calibration import given_calibration
-from surefoot.cli.operator import TerminalOperator
-from surefoot.cli.progress import Progress
 from surefoot.cli.simulated_site import simulated_climb_rig
-from surefoot.cli.tracked_rig import real_robot
-from surefoot.clock import WallClock
 from surefoot.experiments.camera_site import CameraSite
 from surefoot.experiments.climb_rig import ClimbRig
+from surefoot.experiments.desk import Desk
+from surefoot.experiments.person import Person
+from surefoot.robots.tracked import TrackedRobot
 from surefoot.tasks.climb import ClimbTask
-from surefoot.vision.camera import LiveCamera
 
 
 @contextmanager
-def open_climb_rig(task: ClimbTask, seed: int, progress: Progress) -> Iterator[ClimbRig]:
-    """Connect everything. Whatever happens inside, the motors are released on the way out."""
+def open_climb_rig(
+    task: ClimbTask, seed: int, stream: int, devices: RealDevices, desk: Desk
+) -> Iterator[ClimbRig]:
     if task.robot.simulated:
-        yield simulated_climb_rig(task, seed)
+        yield simulated_climb_rig(task, seed, stream)
         return
     assert task.camera
-    clock, calibration, closing = WallClock(), given_calibration(task.camera), threading.Event()
-    with (
-        real_robot(task.robot) as robot,
-        LiveCamera(task.camera.source, task.camera.size, task.camera.latency, clock) as camera,
-        ThreadPoolExecutor(1) as pool,
-    ):
-        ask = TerminalOperator(robot, progress).ask
-        site = CameraSite(task, robot, camera, calibration, clock, ask)
+    calibration, robot, clock = given_calibration(task.camera), devices.robot(), devices.clock
+    assert isinstance(robot, TrackedRobot)
+    site = CameraSite(task, robot, devices.camera(), calibration, clock, Person(robot, desk).ask)
+    closing = threading.Event()
+    with ThreadPoolExecutor(1) as pool:
 
         def keep_looking() -> None:
             while not closing.is_set():

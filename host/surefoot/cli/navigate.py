@@ -11,7 +11,6 @@ from surefoot.cli.options import Json, Out, Seed
 
 if TYPE_CHECKING:
     from surefoot.runs.navigate_run import NavigateRun
-    from surefoot.tasks.navigate import NavigateTask
 
 
 def navigate(
@@ -24,6 +23,10 @@ def navigate(
         bool, Option("--no-terrain", help="Learn one model for all ground.")
     ] = False,
     episodes: Annotated[int | None, Option(help="How many. [default: the task's, or 20]")] = None,
+    earlier: Annotated[
+        Path | None,
+        Option("--from", metavar="RUN", help="Start with what that run learned of like terrains."),
+    ] = None,
     seed: Seed = 0,
     out: Out = None,
     as_json: Json = False,
@@ -35,39 +38,31 @@ def navigate(
     path = find_task("navigate", task)
     loaded = load(NavigateTask, path)
     terrain = False if no_terrain else None
-    learning = overridden(loaded.learning, agent=agent, episodes=episodes, terrain=terrain)
-    run = _run(loaded.model_copy(update={"learning": learning}), path.stem, seed, out)
+    learning = overridden(
+        loaded.learning,
+        agent=agent,
+        episodes=episodes,
+        terrain=terrain,
+        earlier=earlier and earlier.absolute(),
+    )
+    chosen = loaded.model_copy(update={"learning": learning})
 
+    from surefoot.cli.conducting import conduct_at_terminal
+    from surefoot.runs.navigate_run import NavigateRun
+    from surefoot.runs.resuming import source_of
+
+    run = NavigateRun.new(out, path.stem, chosen, seed, source_of(path, loaded, chosen))
+    conduct_at_terminal(run)
+    tell_result(run, as_json)
+
+
+def tell_result(run: "NavigateRun", as_json: bool) -> None:
     from surefoot.runs.navigate_history import History
 
-    history = History.of(run.events())
+    history, manifest = History.of(run.events()), run.manifest
     if as_json:
-        result = {"run": str(run.path), "agent": learning.agent, "seed": seed}
-        print(json.dumps(result | {"episodes": history.episodes()}))
+        result = {"run": str(run.path), "agent": manifest.task.learning.agent}
+        print(json.dumps(result | {"seed": manifest.seed, "episodes": history.episodes()}))
     else:
         print(f"Reached the goal in {history.goals} of {len(history.endings)} episodes.")
         print(f"Report: {run.report_path}")
-
-
-def _run(task: "NavigateTask", name: str, seed: int, out: Path | None) -> "NavigateRun":
-    from surefoot.cli.progress import Progress
-    from surefoot.cli.reporting import reporting
-    from surefoot.cli.rig import open_rig
-    from surefoot.experiments import floor
-    from surefoot.experiments.navigate import navigate as run_experiment
-    from surefoot.runs.folder import check_unused
-    from surefoot.runs.navigate_run import NavigateRun
-
-    if out:
-        check_unused(out)
-    blank = floor.blank_course(task.course)
-    with (
-        Progress(task.learning.episodes) as progress,
-        reporting(progress) as runs,
-        open_rig(task, seed, progress) as rig,
-    ):
-        floor.check_in_view(task.course, rig.calibration)
-        painted = floor.painted_terrain(task.terrain, blank, rig.calibration)
-        runs.append(run := NavigateRun.create(out, name, task, seed))
-        run_experiment(blank, painted, rig, run, progress.show)
-    return run

@@ -86,7 +86,7 @@ class Progress(numba_events.Listener):
 
     def _finish(self, unit: str, number: int, end: str, detail: str) -> None:
         self._steps = 0
-        self._bar.advance(self._task)
+        self._bar.update(self._task, completed=number + 1)
         outcome, colour = ENDINGS[end]
         count = f"{number + 1:>{len(str(self._total))}}/{self._total}"
         self.say(f"{unit} {count} {outcome}{detail}", colour)

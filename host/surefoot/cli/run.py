@@ -68,18 +68,18 @@ def _run_for_real(
     saved: "SkillFile", section: "TrackedSection", attempts: int, alone: bool
 ) -> list[tuple[str, float]]:
     """With no camera to judge it, an attempt ends as the robot says: `done` if all went well."""
-    from surefoot.cli.operator import TerminalOperator
-    from surefoot.cli.progress import Progress
+    from surefoot.cli.terminal import Terminal
     from surefoot.cli.tracked_rig import real_robot
     from surefoot.experiments.camera_site import have_robot_placed
     from surefoot.experiments.climb import skill_of
+    from surefoot.experiments.person import Person
     from surefoot.tasks.climb import ClimbTask
 
     skill = skill_of(saved.manoeuvre.moves, saved.limits)
     gap = ClimbTask.model_validate({"obstacle": saved.obstacle, "robot": {"body": saved.body}}).gap
     results: list[tuple[str, float]] = []
-    with Progress(attempts) as progress, real_robot(section) as robot:
-        ask = TerminalOperator(robot, progress).ask
+    with Terminal(attempts) as terminal, real_robot(section) as robot:
+        ask = Person(robot, terminal).ask
         try:
             for _ in range(attempts):
                 have_robot_placed(robot, saved.limits, gap, saved.backwards, ask)

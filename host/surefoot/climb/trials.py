@@ -136,6 +136,7 @@ class Trial:
 
 
 def trials_of(events: Iterable[object]) -> list[Trial]:
+    """One that was cut off before its first move had ended is no trial."""
     trials: list[Trial] = []
     for event in events:
         match event:
@@ -145,7 +146,7 @@ def trials_of(events: Iterable[object]) -> list[Trial]:
                 trials[-1].moved.append(event)
             case Finished() if trials:
                 trials[-1].end = event.end
-    return trials
+    return [trial for trial in trials if trial.end or len(trial.seen) > 1]
 
 
 class Ground(Protocol):

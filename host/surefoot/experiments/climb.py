@@ -32,14 +32,16 @@ SPARE_TIME = 1.0  # seconds, for speeding up and settling
 Report = Callable[[Began | Moved | Finished | Checked], None]
 
 
-def learn_and_check(learner: Learner, task: ClimbTask, rig: ClimbRig, report: Report) -> None:
+def learn_and_check(
+    learner: Learner, task: ClimbTask, rig: ClimbRig, report: Report, checked: int = 0
+) -> None:
     """Run trials until the learner is done or the budget is spent, then test its skill."""
     ground = RigGround(rig, task.robot.limits, report)
     while len(learner.trials) < task.learning.budget and ground.run_trial(learner):
         pass
     if manoeuvre := learner.manoeuvre():
         # A real robot is not left to run on where nobody could stop it.
-        for _ in range(task.learning.checks):
+        for _ in range(checked, task.learning.checks):
             report(check(rig, manoeuvre, task.robot.limits, alone=task.robot.simulated))
 
 

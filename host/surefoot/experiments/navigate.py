@@ -1,35 +1,64 @@
-"""A navigation experiment from the first photograph to the last episode."""
+"""A navigation experiment, from wherever its record ends to the last episode."""
 
-from collections.abc import Callable
+import numpy as np
 
-from surefoot.arrays import Ints
-from surefoot.experiments.floor import found_terrain
+from surefoot.arrays import Picture
+from surefoot.errors import InputError
+from surefoot.experiments.desk import Desk
+from surefoot.experiments.floor import blank_course, check_in_view, found_terrain, painted_terrain
+from surefoot.experiments.inheritance import Inheritance, floor_of
+from surefoot.experiments.recording import recording
 from surefoot.experiments.rig import Rig
 from surefoot.experiments.watched_robot import WatchedRobot
 from surefoot.navigate import Course
 from surefoot.navigate.episodes import run_episode
-from surefoot.runs.events import Event
+from surefoot.runs.navigate_history import History
 from surefoot.runs.navigate_run import NavigateRun
+from surefoot.vision.likeness import changed_places
+
+MOST_CHANGE = 0.04  # of the ground within the bounds
 
 
-def navigate(
-    blank: Course,
-    painted: Ints | None,
-    rig: Rig,
-    run: NavigateRun,
-    watch: Callable[[Event], None],
-) -> None:
-    """Record each event in `run`, then show it to `watch`."""
-    task = run.manifest.task
-    with run.experiment(rig.clock, rig.robot, watch) as report:
-        world = WatchedRobot(task, blank, rig, report)
-        photo = world.photograph_floor()
-        floor = rig.calibration.floor_view(photo, blank.terrain.shape, blank.resolution)
-        terrain = found_terrain(task.terrain, blank, floor) if painted is None else painted
-        course = Course(terrain, blank.allowed, blank.goal, blank.resolution)
-        run.save_floor(course, photo, floor)
+class Navigation:
+    """Checks at once all that needs no device."""
 
-        navigator = run.new_navigator(course)
-        for number in range(task.learning.episodes):
-            for event in run_episode(number, course, navigator, world, task.learning.step_limit):
-                report(event)
+    def __init__(self, run: NavigateRun) -> None:
+        self._run, self._task = run, run.manifest.task
+        self._blank = blank_course(self._task.course)
+        earlier = None if run.has_floor else self._task.learning.earlier
+        self._inheritance = Inheritance(earlier, self._task) if earlier else None
+
+    def carry_on(self, rig: Rig, desk: Desk) -> None:
+        """An episode that was cut off keeps its steps, and is driven again from the start."""
+        run, task, blank = self._run, self._task, self._blank
+        check_in_view(task.course, rig.calibration)
+        painted = None if run.has_floor else painted_terrain(task.terrain, blank, rig.calibration)
+        with recording(run, rig.clock, rig.robot, desk) as report:
+            history, world = History.of(run.events()), WatchedRobot(task, blank, rig, report)
+            photo = world.photograph_floor()
+            floor = rig.calibration.floor_view(photo, blank.terrain.shape, blank.resolution)
+            if run.has_floor:
+                course = self._same_course(floor)
+            else:
+                terrain = found_terrain(task.terrain, blank, floor) if painted is None else painted
+                course = Course(terrain, blank.allowed, blank.goal, blank.resolution)
+                earlier = self._inheritance
+                inherited = earlier.samples_for(course, floor, desk.say) if earlier else []
+                run.save_floor(course, photo, floor, inherited)
+
+            navigator, limit = run.navigator(course, history.lessons), task.learning.step_limit
+            for number in range(len(history.endings), task.learning.episodes):
+                for event in run_episode(number, course, navigator, world, limit):
+                    report(event)
+
+    def _same_course(self, floor: Picture) -> Course:
+        course, before = self._run.load_floor()
+        places, share = changed_places(floor_of(course, before), floor)
+        if share > MOST_CHANGE:
+            x, y = places[np.linalg.norm(places - places.mean(axis=0), axis=1).argmin()]
+            raise InputError(
+                f"the floor has changed since the run began: {share:.0%} of it looks different, "
+                f"around ({x:.2f}, {y:.2f}). Put it back as in {self._run.path / 'photo.png'}, "
+                "or start a new run with --from"
+            )
+        return course

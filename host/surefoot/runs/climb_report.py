@@ -11,6 +11,7 @@ from surefoot.runs import climb_figures
 from surefoot.runs.animation import animate
 from surefoot.runs.climb_history import ClimbHistory
 from surefoot.runs.climb_run import ClimbRun
+from surefoot.runs.files import whole
 from surefoot.runs.logs import LEAST_ROWS, write_log
 from surefoot.runs.page import write_page
 from surefoot.tasks.climb import ClimbTask
@@ -23,7 +24,10 @@ def write_climb_report(run: ClimbRun) -> None:
     rules, plan, skill = {}, [], None
     if manoeuvre := learner.manoeuvre():
         skill = SkillFile.of(task, manoeuvre, learner.learned, history.checks)
-        skill.save(run.skill_path)
+        with whole(run.skill_path) as draft:
+            skill.save(draft)
+    else:  # its trials may have been discarded
+        run.skill_path.unlink(missing_ok=True)
     if sum(len(trial.seen) for trial in history.trials) >= LEAST_ROWS:
         table, (model, actions) = table_of(history.trials), learner.explain()
         rules, plan = _rules_by_subject(model), notation.plan_table(model, actions)

@@ -7,6 +7,8 @@ from surefoot.climb.examples import Table
 from surefoot.climb.learner import Learner
 from surefoot.climb.trials import trials_of
 from surefoot.experiments.climb import new_learner
+from surefoot.runs.climb_history import ClimbHistory
+from surefoot.runs.files import whole
 from surefoot.runs.folder import RunFolder
 from surefoot.runs.logs import read_log, write_log
 from surefoot.tasks.climb import ClimbTask
@@ -19,9 +21,27 @@ class ClimbRun(RunFolder[ClimbTask]):
     def skill_path(self) -> Path:
         return self.path / "skill.json"
 
+    @property
+    def most_rounds(self) -> int:
+        return self.manifest.task.learning.budget
+
+    def finished(self) -> bool:
+        history = ClimbHistory.of(self.events())
+        if history.checks or len(history.trials) < self.most_rounds:
+            return len(history.checks) >= self.manifest.task.learning.checks
+        return self.learner().manoeuvre() is None
+
+    @property
+    def has_logs(self) -> bool:
+        return self._log_path(len(self.manifest.task.learning.data)).exists()
+
     def save_logs(self, logs: Sequence[Table]) -> None:
         for number, log in enumerate(logs, 1):
-            write_log(self.path / f"data-{number:03}.csv", log)
+            with whole(self._log_path(number)) as draft:
+                write_log(draft, log)
+
+    def _log_path(self, number: int) -> Path:
+        return self.path / f"data-{number:03}.csv"
 
     def learner(self) -> Learner:
         """Return this run's learner, knowing all that has been recorded."""

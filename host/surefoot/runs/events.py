@@ -1,6 +1,7 @@
 """The lines of a run's record."""
 
 import json
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter
@@ -23,7 +24,12 @@ class Stopped(NamedTuple):
     reason: str
 
 
-Event = Started | Stepped | Ended | Began | Moved | Finished | Checked | Paused | Resumed | Stopped
+class Discarded(NamedTuple):
+    """A person took back the last episode or trial, with all that followed it."""
+
+
+Interruption = Paused | Resumed | Stopped | Discarded
+Event = Started | Stepped | Ended | Began | Moved | Finished | Checked | Interruption
 
 KINDS: dict[type, str] = {
     Started: "start",
@@ -36,8 +42,23 @@ KINDS: dict[type, str] = {
     Paused: "pause",
     Resumed: "resume",
     Stopped: "stop",
+    Discarded: "discard",
 }
 _READERS: dict[str, TypeAdapter[Any]] = {name: TypeAdapter(kind) for kind, name in KINDS.items()}
+
+
+def kept(events: Iterable[Event]) -> list[Event]:
+    """Return the events that have not been discarded."""
+    remaining: list[Event] = []
+    beginnings: list[int] = []
+    for event in events:
+        if isinstance(event, Started | Began):
+            beginnings.append(len(remaining))
+        if not isinstance(event, Discarded):
+            remaining.append(event)
+        elif beginnings:
+            del remaining[beginnings.pop() :]
+    return remaining
 
 
 def to_line(event: Event, time: float) -> bytes:

@@ -1,17 +1,22 @@
 """A run on disk. The record is the only truth; whatever was learned is rebuilt from it."""
 
+import io
 import itertools
+import json
 import os
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Generic, Self, TypeVar
 
+from filelock import FileLock, Timeout
+
 from surefoot.clock import Clock
 from surefoot.errors import InputError
-from surefoot.robots import Robot
-from surefoot.runs.events import Event, Stopped, from_line, to_line
+from surefoot.runs.events import Event, from_line, kept, to_line
+from surefoot.runs.files import append_line, whole
 from surefoot.tasks.climb import ClimbTask
 from surefoot.tasks.loading import validate
 from surefoot.tasks.navigate import NavigateTask
@@ -19,8 +24,16 @@ from surefoot.tasks.section import Section
 
 FORMAT = 1
 DEFAULT_PARENT = Path("runs")
+LOCK = ".lock"
 
 Task = TypeVar("Task", bound=NavigateTask | ClimbTask)
+
+
+class Source(Section):
+    """Where a task came from."""
+
+    file: Path
+    overridden: tuple[str, ...] = ()  # the settings that were given as options instead
 
 
 class Manifest(Section, Generic[Task]):
@@ -30,30 +43,54 @@ class Manifest(Section, Generic[Task]):
     name: str
     seed: int
     task: Task
+    source: Source | None = None
 
 
-class RunFolder(Generic[Task]):
-    """What runs of every kind have."""
+class RunFolder(ABC, Generic[Task]):
+    """What runs of every kind have. A new one reaches the disk when it is first written to."""
 
     kind: str
     task_type: type[Task]
 
     def __init__(self, path: Path, manifest: Manifest[Task]) -> None:
         self.path, self.manifest = path, manifest
-        self.record_path = path / "record.jsonl"
-        self.report_path = path / "report.html"
+        self.on_disk = True
+        self._numbered = False
+
+    @property
+    def record_path(self) -> Path:
+        return self.path / "record.jsonl"
+
+    @property
+    def report_path(self) -> Path:
+        return self.path / "report.html"
+
+    @property
+    @abstractmethod
+    def most_rounds(self) -> int:
+        """How many episodes or trials it may take."""
+
+    @abstractmethod
+    def finished(self) -> bool:
+        """Tell whether nothing is left to resume."""
 
     @classmethod
-    def create(cls, path: Path | None, name: str, task: Task, seed: int) -> Self:
-        """Claim a new or empty folder; by default the next free one under `runs`."""
-        numbered = (DEFAULT_PARENT / f"{name}-{number:03}" for number in itertools.count(1))
-        path = path or next(folder for folder in numbered if not folder.exists())
-        about = {"format": FORMAT, "kind": cls.kind, "version": version("surefoot")}
-        run = cls.described_by(path, about | {"name": name, "seed": seed, "task": task})
-        check_unused(path)
-        path.mkdir(parents=True, exist_ok=True)
-        with (path / "manifest.json").open("x", encoding="utf-8") as file:  # one process wins
-            file.write(run.manifest.model_dump_json(indent=1) + "\n")
+    def new(
+        cls,
+        path: Path | None,
+        name: str,
+        task: Task,
+        seed: int,
+        source: Source | None = None,
+        parent: Path = DEFAULT_PARENT,
+    ) -> Self:
+        """Plan a run in a new or empty folder; by default the next free one under `parent`."""
+        if path:
+            check_unused(path)
+        about = {"format": FORMAT, "kind": cls.kind, "version": version("surefoot"), "name": name}
+        about |= {"seed": seed, "task": task, "source": source}
+        run = cls.described_by(path or _next_free(parent, name), about)
+        run.on_disk, run._numbered = False, path is None
         return run
 
     @classmethod
@@ -62,34 +99,26 @@ class RunFolder(Generic[Task]):
         return cls(path, validate(model, manifest, str(path / "manifest.json")))
 
     @contextmanager
-    def experiment(
-        self, clock: Clock, robot: Robot, watch: Callable[[Event], None]
-    ) -> Iterator[Callable[[Event], None]]:
-        """Yield a function that puts an event on the disk, and then shows it to `watch`.
-
-        Any exception stops the robot, and is recorded.
-        """
-        with self.record_path.open("ab") as file:
+    def writing(self, clock: Clock) -> Iterator[Callable[[Event], None]]:
+        """Yield a function that adds an event to the record. Only one process may do so."""
+        if not self.on_disk:
+            self._create()
+        with self._locked(), io.FileIO(self.record_path, "a+") as file:
+            file.seek(0)
+            lines, newline, _ = file.readall().rpartition(b"\n")
+            file.truncate(len(lines + newline))  # a crash may have left part of a line
+            since = clock.now() - (json.loads(lines.rpartition(b"\n")[2])["time"] if lines else 0)
+            del lines
 
             def record(event: Event) -> None:
-                file.write(to_line(event, clock.now()))
-                file.flush()
+                append_line(file, to_line(event, clock.now() - since))
                 if not self.manifest.task.robot.simulated:  # real steps cannot be run again
                     os.fsync(file.fileno())
 
-            def report(event: Event) -> None:
-                record(event)
-                watch(event)
-
-            try:
-                yield report
-            except BaseException as cause:
-                robot.stop()
-                record(Stopped(str(cause) or "interrupted"))
-                raise
+            yield record
 
     def events(self) -> list[Event]:
-        """Return the record, less a last line that a crash cut short."""
+        """Return the record, less what was discarded and a last line that a crash cut short."""
         events: list[Event] = []
         lines = self.record_path.read_bytes().split(b"\n")[:-1] if self.record_path.exists() else []
         for number, line in enumerate(lines, 1):
@@ -99,11 +128,45 @@ class RunFolder(Generic[Task]):
                 raise InputError(
                     f"line {number} of {self.record_path} is damaged; mend it or remove it"
                 ) from error
-        return events
+        return kept(events)
+
+    @property
+    def record_size(self) -> int:
+        return self.record_path.stat().st_size if self.record_path.exists() else 0
+
+    def _create(self) -> None:
+        while self._numbered:
+            try:
+                self.path.mkdir(parents=True)
+                break
+            except FileExistsError:  # another process took the number
+                self.path = _next_free(self.path.parent, self.manifest.name)
+        self.path.mkdir(parents=True, exist_ok=True)
+        with self._locked():
+            check_unused(self.path)
+            with whole(self.path / "manifest.json") as draft:
+                draft.write_text(self.manifest.model_dump_json(indent=1) + "\n", encoding="utf-8")
+        self.on_disk = True
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        try:
+            held = FileLock(self.path / LOCK, blocking=False).acquire()
+        except Timeout:
+            raise InputError(f"another process is running {self.path}; stop it first") from None
+        with held:
+            yield
 
 
 def check_unused(path: Path) -> None:
-    if path.exists() and (not path.is_dir() or any(path.iterdir())):
+    leftovers = {LOCK, ".manifest.json"}  # of a run that was killed as it was being created
+    if path.exists() and (not path.is_dir() or set(os.listdir(path)) - leftovers):
         raise InputError(
-            f"{path} already exists, and a run is never overwritten; use another --out"
+            f"{path} already exists, and a run is never overwritten; "
+            "use another --out, or carry it on with `surefoot resume`"
         )
+
+
+def _next_free(parent: Path, name: str) -> Path:
+    folders = (parent / f"{name}-{number:03}" for number in itertools.count(1))
+    return next(folder for folder in folders if not os.path.lexists(folder))

@@ -23,7 +23,7 @@ class History:
         for event in events:
             match event:
                 case Started():
-                    history.paths[event.episode].append(event.pose)
+                    history.paths[event.episode], history.stop = [event.pose], None
                 case Stepped():
                     history.paths[event.episode].append(event.next_pose)
                     history.lessons += [event] * event.learned

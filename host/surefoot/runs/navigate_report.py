@@ -10,9 +10,7 @@ from surefoot.runs.page import write_page
 
 def write_navigate_report(run: NavigateRun) -> None:
     history, (course, floor) = History.of(run.events()), run.load_floor()
-    navigator = run.new_navigator(course)
-    for step in history.lessons:
-        navigator.observe(step.pose, step.action, step.next_pose)
+    navigator = run.navigator(course, history.lessons)
     value_map = navigator.value_map()
 
     maps = figures.FloorMaps(course, floor)

@@ -8,6 +8,7 @@ from typing import Any
 import jinja2
 from matplotlib.figure import Figure
 
+from surefoot.runs.files import whole
 from surefoot.runs.folder import RunFolder
 
 DOTS_PER_INCH = 130
@@ -25,7 +26,8 @@ def write_page(
     urls = {name: _data_url(picture) for name, picture in pictures.items()}
     template = templates.get_template(f"{run.kind}.html")
     page = template.render(manifest=run.manifest, pictures=urls, **facts)
-    run.report_path.write_text(page, encoding="utf-8")
+    with whole(run.report_path) as draft:
+        draft.write_text(page, encoding="utf-8")
 
 
 def png_of(figure: Figure) -> bytes:

@@ -50,6 +50,7 @@ class LearningSection(Section):
     terrain: bool = True
     episodes: int = Field(20, ge=1, le=100_000)
     step_limit: int = Field(200, ge=1, le=100_000)
+    earlier: TaskPath | None = None  # a run to take what it learned from
 
 
 class NavigateTask(Section):

@@ -10,8 +10,8 @@ import pytest
 from support.rigs import built_in
 from surefoot.cli.rig import simulated_rig
 from surefoot.errors import DeviceError, InputError
-from surefoot.experiments.floor import blank_course
-from surefoot.experiments.navigate import navigate
+from surefoot.experiments.desk import Unattended
+from surefoot.experiments.navigate import Navigation
 from surefoot.navigate import Navigator
 from surefoot.navigate.episodes import Ended, Stepped
 from surefoot.runs.events import Paused, Resumed, Stopped
@@ -23,7 +23,7 @@ from surefoot.tasks.navigate import LearningSection
 STEPS = 6
 
 
-class Experiment:
+class Experiment(Unattended):
     """Runs one short episode. From its third move, `fault(frame)` alters frames for a while."""
 
     def __init__(self, folder, fault=None, seconds=6.0):
@@ -31,7 +31,7 @@ class Experiment:
         self.task = built_in().model_copy(update={"learning": learning})
         rig, self.stage = simulated_rig(self.task, 0)
         self.rig = dataclasses.replace(rig, camera=self)
-        self.run = NavigateRun.create(folder, "test", self.task, 0)
+        self.run = NavigateRun.new(folder, "test", self.task, 0)
         self.fault, self.seconds, self.until = fault, seconds, -1.0
         self.frames = deque(maxlen=30)
         self.steps, self.errors = 0, []
@@ -43,7 +43,7 @@ class Experiment:
         self.frames.append(frame)
         return frame
 
-    def watch(self, event):
+    def show(self, event):
         if isinstance(event, Stepped):
             self.errors.append(math.dist(event.next_pose[:2], self.stage.body.true_pose()[:2]))
             self.steps += 1
@@ -53,7 +53,7 @@ class Experiment:
 
     def go(self):
         with self.rig.robot:
-            navigate(blank_course(self.task.course), None, self.rig, self.run, self.watch)
+            Navigation(self.run).carry_on(self.rig, self)
         return self.run.events()
 
 

@@ -1,0 +1,74 @@
+"""A task's real robot and camera."""
+
+import threading
+from collections.abc import Callable
+from contextlib import ExitStack
+from typing import Self
+
+from surefoot.cli import tracked_rig
+from surefoot.clock import Clock, WallClock
+from surefoot.robots import Robot
+from surefoot.robots.nxt import NxtRobot, open_serial_port
+from surefoot.robots.nxt.serial_socket import Port
+from surefoot.tasks.camera import CameraSection
+from surefoot.tasks.robot import NxtSection
+from surefoot.tasks.tracked import TrackedSection
+from surefoot.vision.camera import Camera, LiveCamera
+
+
+class RealDevices:
+    """Each is opened when first wanted. On the way out of a `with`, the motors are released."""
+
+    def __init__(self, robot: NxtSection | TrackedSection, camera: CameraSection | None) -> None:
+        self.clock = WallClock()
+        self.connected: Robot | None = None
+        self._robot_section, self._camera_section = robot, camera
+        self._camera: Camera | None = None
+        self._opening, self._exits = threading.Lock(), ExitStack()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        with self._exits:
+            self.hang_up()
+
+    def robot(self) -> Robot:
+        if self.connected is None:
+            self.connected = self._new_robot().__enter__()
+        return self.connected
+
+    def hang_up(self) -> None:
+        """Release the robot. It is connected afresh when next wanted."""
+        robot, self.connected = self.connected, None
+        if robot:
+            robot.close()
+
+    def camera(self) -> Camera:
+        """Any number of threads may read it."""
+        with self._opening:
+            if self._camera is None:
+                section = self._camera_section
+                assert section
+                camera = LiveCamera(section.source, section.size, section.latency, self.clock)
+                self._camera = self._exits.enter_context(camera)
+            return self._camera
+
+    def _new_robot(self) -> Robot:
+        section = self._robot_section
+        if isinstance(section, TrackedSection):
+            return tracked_rig.real_robot(section)
+        name = section.port
+        assert name
+        return nxt_robot(section, lambda: open_serial_port(name), self.clock)
+
+
+def nxt_robot(section: NxtSection, open_port: Callable[[], Port], clock: Clock) -> NxtRobot:
+    return NxtRobot(
+        open_port,
+        clock,
+        motors=section.motors,
+        wheel_diameter=section.wheel_diameter,
+        power=section.power,
+        min_volts=section.min_volts,
+    )

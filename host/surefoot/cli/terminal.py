@@ -1,0 +1,34 @@
+"""The person at the terminal."""
+
+import sys
+
+from surefoot.cli.progress import Progress
+from surefoot.errors import InputError
+
+
+class Terminal(Progress):
+    pause_wanted = False
+
+    def ask(self, request: str) -> None:
+        _forget_typed_lines()
+        with self.hidden():
+            self.say(f"{request}. Then press Enter.", "bold")
+            if not sys.stdin.readline():
+                raise InputError(
+                    "nobody can press Enter, because input has ended; run in a terminal"
+                )
+
+
+def _forget_typed_lines() -> None:
+    """An Enter pressed twice must not start the next episode with the robot in someone's hand."""
+    if not sys.stdin.isatty():
+        return
+    if sys.platform == "win32":
+        import msvcrt
+
+        while msvcrt.kbhit():
+            msvcrt.getwch()
+    else:
+        import termios
+
+        termios.tcflush(sys.stdin, termios.TCIFLUSH)

@@ -1,0 +1,28 @@
+"""A recorded climbing experiment, from wherever its record ends."""
+
+from surefoot.experiments.climb import learn_and_check
+from surefoot.experiments.climb_rig import ClimbRig
+from surefoot.experiments.desk import Desk
+from surefoot.experiments.recording import recording
+from surefoot.runs.climb_history import ClimbHistory
+from surefoot.runs.climb_run import ClimbRun
+from surefoot.runs.systems import read_driving
+
+
+class Climbing:
+    """Checks at once all that needs no device."""
+
+    def __init__(self, run: ClimbRun) -> None:
+        self._run = run
+        paths = () if run.has_logs else run.manifest.task.learning.data
+        self._logs = [read_driving(path) for path in paths]
+
+    def carry_on(self, rig: ClimbRig, desk: Desk) -> None:
+        """A trial that was cut off counts, and what it saw is learned from."""
+        run = self._run
+        for warning in (warning for log in self._logs for warning in log.warnings):
+            desk.say(warning)
+        with recording(run, rig.clock, rig.robot, desk) as report:
+            run.save_logs([log.table for log in self._logs])
+            checked = len(ClimbHistory.of(run.events()).checks)
+            learn_and_check(run.learner(), run.manifest.task, rig, report, checked)

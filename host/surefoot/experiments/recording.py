@@ -1,0 +1,43 @@
+"""What happens to each event of an experiment, and to any fault."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from surefoot.climb.trials import Checked, Finished
+from surefoot.clock import Clock
+from surefoot.experiments.desk import Desk
+from surefoot.experiments.person import Person
+from surefoot.navigate.episodes import Stepped
+from surefoot.robots import Robot
+from surefoot.runs.events import Event, Paused, Resumed, Stopped
+from surefoot.runs.folder import RunFolder
+
+AT_REST = (Stepped, Finished, Checked)  # a trial's clock cannot be paused
+
+
+@contextmanager
+def recording(
+    run: RunFolder[Any], clock: Clock, robot: Robot, desk: Desk
+) -> Iterator[Callable[[Event], None]]:
+    """Yield a function that puts an event on the disk, and then shows it at the desk.
+
+    Any exception stops the robot, and is recorded.
+    """
+    with run.writing(clock) as record:
+
+        def report(event: Event) -> None:
+            record(event)
+            desk.show(event)
+            if desk.pause_wanted and isinstance(event, AT_REST):
+                report(Paused("you asked for a pause"))
+                Person(robot, desk).ask("Make sure that nobody is holding the robot")
+                report(Resumed())
+
+        try:
+            yield report
+        except BaseException as cause:
+            robot.stop()
+            with suppress(OSError):  # the disk may be what failed
+                record(Stopped(str(cause) or "interrupted"))
+            raise

@@ -1,0 +1,73 @@
+"""Carrying a run on needs the setup that it began with."""
+
+from pathlib import Path
+from typing import Any
+
+from surefoot.errors import InputError
+from surefoot.runs.folder import RunFolder, Source
+from surefoot.tasks.loading import BUILT_IN, load
+from surefoot.tasks.section import Section
+
+# How devices are reached, which changes when a cable goes back into another socket.
+LINKS = ("robot.port", "robot.baud", "robot.mqtt", "camera.source", "camera.latency")
+# A run keeps its own settings for learning, and its own copy of these files.
+KEPT = ("learning", "terrain", "camera.calibration")
+MOST_CHANGES = 6
+
+
+def source_of(file: Path, loaded: Section, chosen: Section) -> Source | None:
+    """Describe a task file, given what it says and what options made of that."""
+    if file.is_relative_to(BUILT_IN):
+        return None
+    return Source(file=file.absolute(), overridden=tuple(changes(loaded, chosen)))
+
+
+def changes(before: Section, after: Section) -> dict[str, tuple[Any, Any]]:
+    """Return the settings that differ, by dotted name."""
+    old, new = (_flat(task.model_dump(mode="json")) for task in (before, after))
+    return {key: (old.get(key), new.get(key)) for key in old | new if old.get(key) != new.get(key)}
+
+
+def take_up(run: RunFolder[Any], task_file: Path | None = None) -> None:
+    """Check the task file against the run, and take from it how the devices are now reached."""
+    began, source = run.manifest.task, run.manifest.source
+    if task_file is None and source and source.file.is_file():
+        task_file = source.file
+    if task_file is None:
+        if began.robot.simulated:  # the manifest is then the whole setup
+            return
+        raise InputError(f"the task file of {run.path} is gone; give its new place with --task")
+    now = load(run.task_type, task_file)
+    free = tuple(f"{key}." for key in (*LINKS, *KEPT, *(source.overridden if source else ())))
+    changed = [
+        f"{key} was {_brief(old)} and is now {_brief(new)}"
+        for key, (old, new) in changes(began, now).items()
+        if not f"{key}.".startswith(free)
+    ]
+    if began.robot.simulated != now.robot.simulated:
+        changed.insert(0, f"the robot is {'now' if now.robot.simulated else 'no longer'} simulated")
+    if changed:
+        raise InputError(
+            f"{task_file} has changed since {run.path} began: {'; '.join(changed[:MOST_CHANGES])}. "
+            "Put that back, or start a new run"
+        )
+    links = {key: value for key, value in now.robot if f"robot.{key}" in LINKS}
+    devices = {"robot": began.robot.model_copy(update=links), "camera": now.camera}
+    run.manifest = run.manifest.model_copy(update={"task": began.model_copy(update=devices)})
+
+
+def _flat(table: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for key, value in table.items():
+        flat |= (
+            _flat(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
+        )
+    return flat
+
+
+def _brief(value: Any) -> str:
+    """Leave out the unused kinds of shape."""
+    if isinstance(value, dict):
+        return ", ".join(f"{key} {_brief(one)}" for key, one in value.items() if one is not None)
+    text = f"[{', '.join(map(_brief, value))}]" if isinstance(value, list) else str(value)
+    return "not set" if value is None else text if len(text) <= 70 else f"{text[:70]}..."

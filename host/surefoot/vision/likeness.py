@@ -1,0 +1,106 @@
+"""Comparing two pictures of floors, taken on different days and seen from straight above."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from surefoot.arrays import Floats, Ints, Mask, Picture
+from surefoot.vision.terrain import appearance
+
+BLOCK = 0.07  # metres along the side of a sample of ground
+FINEST = 0.003  # metres a pixel
+MOST_PIXELS = 4_000_000
+PURE = 0.9  # share of a block that must be one terrain
+# What another lamp, exposure or focus does to each feature of `appearance.describe`.
+LIGHT = np.array([0.2, 0.02, 0.03, 0.15, 0.15, 0.15, 0.15, 0.2, 0.06])
+COMMON_GRAIN = 0.2  # a blurrier or noisier camera changes all five grains together
+ALIKE = 2.2  # standard deviations
+CLEAR_LEAD = 1.25  # of the second-best likeness over the best
+CHANGED = 4.0  # standard deviations, in one place
+
+
+class Floor(NamedTuple):
+    picture: Picture
+    terrain: Ints
+    allowed: Mask
+    resolution: float
+
+
+def match_terrains(floor: Floor, earlier: Floor) -> dict[int, int]:
+    """Return, for each terrain that clearly looks like one of the earlier floor's, which one."""
+    resolution = max(map(_working_resolution, (floor, earlier)))
+    looks, known = _looks(floor, resolution), _looks(earlier, resolution)
+    if not (sure := _matches(looks, known)):
+        return {}
+    # Dim sand can pass for wood, until the terrains that are beyond doubt show the light.
+    light = np.median([_gap(looks[new], known[old]) for new, old in sure.items()], axis=0)
+    light[appearance.COLOUR.stop :] = 0
+    return _matches({label: look - light for label, look in looks.items()}, known) | sure
+
+
+def _matches(looks: dict[int, Floats], known: dict[int, Floats]) -> dict[int, int]:
+    matches = {}
+    for label, look in looks.items():
+        ranked = sorted((_distance(look, other), name) for name, other in known.items())
+        if ranked and ranked[0][0] < ALIKE:
+            (best, name), *others = ranked
+            if all(distance > CLEAR_LEAD * best for distance, _ in others):
+                matches[label] = name
+    return matches
+
+
+def changed_places(floor: Floor, picture: Picture) -> tuple[Floats, float]:
+    """Return the (x, y) of blocks that look different now, and their share of the ground."""
+    resolution = _working_resolution(floor)
+    before, after = (
+        _blocks(floor._replace(picture=each), resolution) for each in (floor.picture, picture)
+    )
+    inside = _share(floor.allowed, before.shape) > 0.5
+    change = after - before
+    if not inside.any():
+        return np.zeros((0, 2)), 0.0
+    usual = np.median(change[inside], axis=0).clip(-3 * LIGHT, 3 * LIGHT)
+    rows, cols = np.nonzero(inside & (np.linalg.norm((change - usual) / LIGHT, axis=2) > CHANGED))
+    size = np.divide(floor.allowed.shape, inside.shape) * floor.resolution
+    return (np.column_stack([cols, rows]) + 0.5) * size[::-1], len(rows) / inside.sum()
+
+
+def _working_resolution(floor: Floor) -> float:
+    return max(FINEST, floor.resolution * max(1, (floor.terrain.size / MOST_PIXELS) ** 0.5))
+
+
+def _blocks(floor: Floor, resolution: float) -> Floats:
+    """Return `[row, col, feature]`."""
+    span = np.array(floor.terrain.shape[::-1]) * floor.resolution
+    size = [8 * max(round(side / resolution / 8), 5) for side in span]
+    picture = np.asarray(cv2.resize(floor.picture, size, interpolation=cv2.INTER_AREA), np.uint8)
+    features = appearance.describe(appearance.log_colour(picture))
+    blocks = [max(round(side / max(BLOCK, 8 * resolution)), 1) for side in span]
+    planes = [cv2.resize(f, blocks, interpolation=cv2.INTER_AREA) for f in cv2.split(features)]
+    return np.dstack(planes).astype(float)
+
+
+def _share(mask: Mask, shape: tuple[int, ...]) -> Floats:
+    return np.asarray(cv2.resize(mask.astype(np.float32), shape[1::-1], None, 0, 0, cv2.INTER_AREA))
+
+
+def _looks(floor: Floor, resolution: float) -> dict[int, Floats]:
+    """Return each terrain's samples: its pure blocks, or else its purest."""
+    blocks, looks = _blocks(floor, resolution), {}
+    for label in np.unique(floor.terrain[floor.allowed]).tolist():
+        share = _share((floor.terrain == label) & floor.allowed, blocks.shape)
+        looks[label] = blocks[share >= min(PURE, share.max())]
+    return looks
+
+
+def _gap(a: Floats, b: Floats) -> Floats:
+    return np.median(a, axis=0) - np.median(b, axis=0)
+
+
+def _distance(a: Floats, b: Floats) -> float:
+    grains = np.array([0, 0, 0, 1, 1, 1, 1, 1, 0]) * COMMON_GRAIN
+    variation = np.diag(LIGHT**2) + np.outer(grains, grains)
+    variation += (np.cov(a.T, bias=True) + np.cov(b.T, bias=True)) / 2
+    gap = _gap(a, b)
+    return float(np.sqrt(gap @ np.linalg.solve(variation, gap)))
