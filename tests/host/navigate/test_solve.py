@@ -1,5 +1,7 @@
 import math
+from concurrent.futures import ThreadPoolExecutor
 
+import numba
 import numpy as np
 import pytest
 from hypothesis import given
@@ -8,6 +10,7 @@ from hypothesis import strategies as st
 from surefoot.errors import InputError
 from surefoot.geometry import Outcome, Pose, apply_outcome, outcome_between, wrap_angle
 from surefoot.navigate import Course, Rewards, solve
+from surefoot.navigate.planning import schedule
 from surefoot.navigate.planning.stencils import unbiased_stencil
 
 
@@ -71,6 +74,38 @@ def test_a_warm_start_ends_at_the_same_values(guess):
     cold = solve(course, outcomes, headings)
     warm = solve(course, outcomes, headings, start=np.full(cold.shape, guess))
     np.testing.assert_allclose(warm, cold, atol=1e-4)
+
+
+def test_long_runs_of_one_terrain_match_a_naive_solver():
+    rng, cols = np.random.default_rng(0), np.arange(150)
+    terrain = np.array([cols > 70, cols > 300, (cols > 20) & (cols < 30)])
+    course = Course(terrain.astype(int), rng.random((3, 150)) < 0.97, terrain & (cols > 145), 0.1)
+    outcomes = [[rng.normal(0, (1, 0.03, 1), (5, 3)) for _ in range(2)] for _ in range(2)]
+    live = course.allowed & ~course.goal
+    expected = naive_solve(course, outcomes, 2, 0.99, Rewards())
+    np.testing.assert_allclose(solve(course, outcomes, 2)[:, live], expected[:, live], atol=1e-4)
+
+
+@pytest.mark.parametrize(("cols", "turn"), [(5, 0.2), (90, 0.2), (90, 3.0)])
+def test_threads_and_other_solves_leave_the_values_exactly_the_same(monkeypatch, cols, turn):
+    rng = np.random.default_rng(cols)
+    goal = np.zeros((60, cols), bool)
+    goal[40:44, :4] = True
+    course = Course(rng.integers(2, size=goal.shape), rng.random(goal.shape) < 0.98, goal, 0.1)
+    means = (0.2, 0, 0), (0, 0, 0.5), (0, 0, -0.5)
+    outcomes = [[rng.normal(mean, (0.1, 0.05, turn), (9, 3)) for mean in means] for _ in range(2)]
+    whole = solve(course, outcomes, 12)
+
+    monkeypatch.setattr(schedule, "LEAST_SHARED_WORK", 0)
+    monkeypatch.setattr(schedule, "BLOCK_WORK", 400)
+    monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", 1)
+    alone = solve(course, outcomes, 12)
+    np.testing.assert_allclose(alone, whole, atol=1e-4)
+    for threads in (2, 5):
+        monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", threads)
+        with ThreadPoolExecutor(2) as callers:
+            for values in callers.map(lambda _: solve(course, outcomes, 12), range(2)):
+                np.testing.assert_array_equal(values, alone)
 
 
 def corridor():

@@ -1,4 +1,4 @@
-"""In-place value iteration over a padded float32 array, 16 cells of a row at a time."""
+"""In-place value iteration over a padded float32 array, 16 or 64 cells of a row at a time."""
 
 import math
 from typing import Any, NamedTuple
@@ -16,10 +16,12 @@ from surefoot.navigate.planning.lanes import (
     where_equal,
     where_greater,
 )
+from surefoot.navigate.planning.schedule import Block, Schedule
 from surefoot.navigate.planning.stencils import Stencils
 
 ENDED = -1  # the terrain index of a cell in which the episode is over
 FLOAT32_STEP = 2.0**-22  # relative changes this small are rounding
+WIDE = 4 * WIDTH  # long reads are what the processor fetches ahead of
 
 
 class Board:
@@ -35,7 +37,7 @@ class Board:
         self.lane_terrain = np.pad(
             terrain.astype(np.float32), ((0, 0), (0, WIDTH)), constant_values=ENDED
         )
-        self.row_starts, self.tile_cols = _lay_tiles(self.terrain)
+        self.row_starts, self.tile_cols, self.wide = _lay_tiles(self.terrain)
         self.directions = 0 if free_runs is None else len(free_runs)
         self.free_runs = (
             None if free_runs is None else np.pad(free_runs.ravel(), (0, WIDTH)).astype(np.float32)
@@ -67,6 +69,7 @@ class ValueTable:
 
         # Neighbouring rows share one margin, and so do neighbouring headings.
         row_margin, col_margin = (int(np.abs(axis).max(initial=0)) for axis in (down, across))
+        col_margin = max(col_margin, WIDTH)  # so that a tile never spills into another's row
         self._stride = cols + col_margin
         self._plane = (rows + row_margin) * self._stride
         self._origin = row_margin * self._stride + col_margin
@@ -86,30 +89,24 @@ class ValueTable:
             np.hypot(down, across).astype(np.float32),
         )
         owner = np.repeat(np.arange(stencils.rewards.size) % headings, np.diff(stencils.starts))
-        self._drift = np.array(
+        drift = np.array(
             [np.bincount(owner, axis * stencils.weights, headings) > 0 for axis in (down, across)]
+        )
+        vectors = len(board.wide) + (WIDE // WIDTH - 1) * int(board.wide.sum())
+        work = vectors * len(owner) // len(stencils.rewards)
+        # Visiting a move's end before its start carries values a long way in one sweep. Every
+        # fourth sweep runs the other way, for actions that go against the rest.
+        self._usual, self._contrary = (
+            Schedule(falling, np.array([owner, heading]), rows, row_margin, work)
+            for falling in (drift, ~drift)
         )
         self._noise = FLOAT32_STEP * max(abs(goal), abs(out))
         self.sweeps = 0
 
     def sweep(self) -> float:
         """Back up every state once, and return the largest change."""
-        board = self._board
-        # Visiting a move's end before its start carries values a long way in one sweep. Every
-        # fourth sweep runs the other way, for actions that go against the rest.
-        backwards = self._drift ^ (self.sweeps % 4 == 3)
         self.sweeps += 1
-        return _sweep(
-            self._flat,
-            (self._origin, self._plane, self._stride),
-            board.lane_terrain,
-            board.row_starts,
-            board.tile_cols,
-            board.free_runs,
-            self._entries,
-            backwards,
-            self.sweeps % 2 == 0,
-        )
+        return (self._usual if self.sweeps % 4 else self._contrary).run(self._back_up)
 
     def converge(self, tolerance: float, most_sweeps: float) -> None:
         """Sweep until the change still to come is under `tolerance`, or sweeps run out."""
@@ -124,12 +121,26 @@ class ValueTable:
             ):
                 return
 
+    def _back_up(self, block: Block) -> float:
+        board = self._board
+        return _sweep(
+            self._flat,
+            (self._origin, self._plane, self._stride),
+            board.lane_terrain,
+            (board.row_starts, board.tile_cols, board.wide),
+            board.free_runs,
+            self._entries,
+            block,
+            self.sweeps % 2 == 0,
+        )
+
 
 @compiled
-def _lay_tiles(terrain: Ints) -> tuple[Ints, Ints]:
+def _lay_tiles(terrain: Ints) -> tuple[Ints, Ints, Mask]:
     """Cover each row with tiles. A tile serves the cells in it that share its first's terrain."""
     rows, cols = terrain.shape
     row_starts, tile_cols = np.zeros(rows + 1, np.int64), np.empty(rows * cols, np.int32)
+    wide = np.empty(rows * cols, np.bool_)
     covered_until = np.empty(terrain.max() + 1, np.int64)
     count = 0
     for row in range(rows):
@@ -137,11 +148,13 @@ def _lay_tiles(terrain: Ints) -> tuple[Ints, Ints]:
         for col in range(cols):
             kind = terrain[row, col]
             if kind != ENDED and col >= covered_until[kind]:
-                covered_until[kind] = col + WIDTH
+                last = col + WIDE - WIDTH  # where a wide tile's last vector starts
+                wide[count] = last < cols and terrain[row, last] == kind
+                covered_until[kind] = col + (WIDE if wide[count] else WIDTH)
                 tile_cols[count] = col
                 count += 1
         row_starts[row + 1] = count
-    return row_starts, tile_cols[:count].copy()
+    return row_starts, tile_cols[:count].copy(), wide[:count].copy()
 
 
 @compiled
@@ -149,19 +162,25 @@ def _sweep(
     flat: Floats,
     layout: tuple[int, int, int],
     terrain: Floats,
-    row_starts: Ints,
-    tile_cols: Ints,
+    tiles: tuple[Ints, Ints, Mask],
     free_runs: Floats | None,
     entries: _Entries,
-    backwards: Mask,
+    block: Block,
     clockwise: bool,
 ) -> float:
+    """Back up a block row by row. A row takes all its headings, which carries values round a turn
+    and keeps what they read in the cache.
+    """
     origin, plane, stride = layout
+    row_starts, tile_cols, wide = tiles
     starts, rewards, weights, offsets, run_offsets, lengths = entries
-    rows, cols = terrain.shape[0], terrain.shape[1] - WIDTH
+    some_headings, first_row, end_row, rows_fall, cols_fall = block
+    cols = terrain.shape[1] - WIDTH
     _, actions, headings = rewards.shape
-    zero, one, minus_one = fill(0.0), fill(1.0), fill(-1.0)
-    rise = fall = zero
+    zero, one, minus_one, lowest = fill(0.0), fill(1.0), fill(-1.0), fill(-np.inf)
+
+    def larger(a: Any, b: Any) -> Any:
+        return where_greater(a, b, a, b)
 
     def add_entry(total: Any, entry: int, here: int, cell: int) -> Any:
         index = np.uint64(entry)  # spares numba its test for a negative index
@@ -171,38 +190,56 @@ def _sweep(
             landing = where_greater(room, fill(lengths[index]), landing, zero)
         return multiply_add(fill(weights[index]), landing, total)
 
-    for heading_count in range(headings):
-        heading = headings - 1 - heading_count if clockwise else heading_count
-        for row_count in range(rows):
-            row = rows - 1 - row_count if backwards[0, heading] else row_count
-            first, last = row_starts[row], row_starts[row + 1] - 1
+    def keep(best: Any, state: int, lane: int, kind: float, most: Any) -> Any:
+        """Store `best` in the cells of this kind, and return the largest change so far."""
+        old = load(flat, state)
+        new = where_equal(load(terrain, lane), fill(kind), best, old)
+        store(flat, state, new)
+        rise, fall = multiply_add(minus_one, old, new), multiply_add(minus_one, new, old)
+        return larger(larger(rise, fall), most)
+
+    most = zero
+    for row_count in range(end_row - first_row):
+        row = end_row - 1 - row_count if rows_fall else first_row + row_count
+        first, last = row_starts[row], row_starts[row + 1] - 1
+        for heading_count in range(len(some_headings)):
+            heading = some_headings[-1 - heading_count if clockwise else heading_count]
             for count in range(last - first + 1):
-                col = tile_cols[last - count if backwards[1, heading] else first + count]
+                tile = last - count if cols_fall else first + count
+                col = tile_cols[tile]
                 kind = terrain[row, col]
                 here, cell = origin + row * stride + col, row * cols + col
-                best = fill(-np.inf)
+                best_a = best_b = best_c = best_d = lowest
                 for action in range(actions):
                     stencil = (int(kind) * actions + action) * headings + heading
                     entry, end = starts[stencil], starts[stencil + 1]
-                    # Two sums, since each addition must wait for the one before it.
-                    even, odd = fill(rewards[int(kind), action, heading]), zero
-                    while entry + 1 < end:
-                        even = add_entry(even, entry, here, cell)
-                        odd = add_entry(odd, entry + 1, here, cell)
-                        entry += 2
-                    if entry < end:
-                        even = add_entry(even, entry, here, cell)
-                    total = multiply_add(one, even, odd)
-                    best = where_greater(total, best, total, best)
+                    a = b = c = d = fill(rewards[int(kind), action, heading])
+                    if wide[tile]:
+                        for each in range(entry, end):
+                            a = add_entry(a, each, here, cell)
+                            b = add_entry(b, each, here + WIDTH, cell + WIDTH)
+                            c = add_entry(c, each, here + 2 * WIDTH, cell + 2 * WIDTH)
+                            d = add_entry(d, each, here + 3 * WIDTH, cell + 3 * WIDTH)
+                        best_b, best_c = larger(b, best_b), larger(c, best_c)
+                        best_d = larger(d, best_d)
+                    else:
+                        b = zero  # a second sum, since each addition waits for the one before it
+                        while entry + 1 < end:
+                            a = add_entry(a, entry, here, cell)
+                            b = add_entry(b, entry + 1, here, cell)
+                            entry += 2
+                        if entry < end:
+                            a = add_entry(a, entry, here, cell)
+                        a = multiply_add(one, a, b)
+                    best_a = larger(a, best_a)
 
-                old = load(flat, here + heading * plane)
-                new = where_equal(load(terrain, cell + row * WIDTH), fill(kind), best, old)
-                store(flat, here + heading * plane, new)
-                change = multiply_add(minus_one, old, new)
-                rise = where_greater(change, rise, change, rise)
-                fall = where_greater(fall, change, change, fall)
+                state, lane = here + heading * plane, cell + row * WIDTH
+                most = keep(best_a, state, lane, kind, most)
+                if wide[tile]:
+                    most = keep(best_b, state + WIDTH, lane + WIDTH, kind, most)
+                    most = keep(best_c, state + 2 * WIDTH, lane + 2 * WIDTH, kind, most)
+                    most = keep(best_d, state + 3 * WIDTH, lane + 3 * WIDTH, kind, most)
 
-    extremes = np.empty(2 * WIDTH, np.float32)
-    store(extremes, 0, rise)
-    store(extremes, WIDTH, fall)
-    return float(np.abs(extremes).max())
+    changes = np.empty(WIDTH, np.float32)
+    store(changes, 0, most)
+    return float(changes.max())
