@@ -52,7 +52,7 @@ class Track:
     ) -> None:
         first, second = (machine.Pin(pin, machine.Pin.IN, machine.Pin.PULL_UP) for pin in encoder)
         self._encoder = (
-            machine.Encoder(number, first, second)
+            machine.Encoder(number, first, second, phases=1)
             if hasattr(machine, "Encoder")
             else _InterruptEncoder(first, second)
         )

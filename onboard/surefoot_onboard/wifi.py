@@ -22,6 +22,9 @@ class Wifi:
         # These calls can hold the processor for longer than a tick, so they wait for a standstill.
         if still and (self._tried is None or elapsed(self._tried, now) >= _RETRY_MS):
             self._tried = now
-            self._station.disconnect()
-            self._station.connect(self._ssid, self._password)
+            try:
+                self._station.disconnect()
+                self._station.connect(self._ssid, self._password)
+            except RuntimeError:  # an ESP32's word for a Wi-Fi error that has no OSError
+                pass
         return False

@@ -3,7 +3,7 @@
 from binascii import hexlify
 from hashlib import sha256
 
-from surefoot_protocol.messages import SIZES, Trace
+from surefoot_protocol.messages import SAMPLE_SIZE, SIZES, Trace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -54,6 +54,8 @@ class Codec:
         if min(values) < -MAX_VALUE or max(values) > MAX_VALUE:
             return None
         if kind is Trace:
+            if (len(values) - 4) % SAMPLE_SIZE:
+                return None
             return Trace(values[0], values[1], values[2], values[3], tuple(values[4:]))
         return kind(*values[: SIZES[kind]])  # a newer minor version may add fields
 

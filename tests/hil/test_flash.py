@@ -1,10 +1,12 @@
 """Flashing through real mpremote, onto real MicroPython with a fake `machine` module."""
 
 import json
+import os
 import stat
 import tomllib
 
 import pytest
+import serial
 
 from support.emulated_board import EmulatedBoard
 from support.programs import free_port
@@ -12,7 +14,7 @@ from surefoot.cli.tracked_rig import real_robot
 from surefoot.cli.tracked_setup import install
 from surefoot.errors import DeviceError
 from surefoot.robots import Travel
-from surefoot.robots.tracked import keys
+from surefoot.robots.tracked import flashing, keys
 from surefoot.robots.tracked.board_examples import example_board_file
 from surefoot.robots.tracked.flashing import robot_code
 from surefoot.tasks.board import BoardFile
@@ -113,3 +115,18 @@ def test_unfit_firmware_is_left_untouched(tmp_path, firmware, complaint):
     with EmulatedBoard(tmp_path, **firmware) as board, pytest.raises(DeviceError, match=complaint):
         flash(board)
     assert not list(board.files.iterdir())
+
+
+def test_a_board_that_will_not_enter_the_raw_repl_is_named_and_its_port_freed(board, monkeypatch):
+    monkeypatch.setattr(flashing, "_CONNECT_WAIT", 0)
+    board.tamper = lambda data: data.replace(b"\1", b"")
+    with pytest.raises(DeviceError, match=r"no MicroPython prompt .* ignores Ctrl-C"):
+        flash(board)
+    serial.Serial(board.port, exclusive=True).close()
+    assert not os.listdir(board.files)
+
+
+def test_a_board_that_prints_in_the_middle_of_an_answer_is_named(board):
+    board.tamper = lambda data: data.replace(b"sys.platform", b"print('t ?')")
+    with pytest.raises(DeviceError, match="broke off"):
+        flash(board)

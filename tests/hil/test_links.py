@@ -107,3 +107,34 @@ def test_the_successor_of_a_killed_host_gets_in(tmp_path):
             wait_until(loop.driven, 60)
         with real_robot(loop.section) as robot:
             assert robot.move(Travel(0.05, 0.05)).ending == "done"
+
+
+def test_commands_flow_again_after_the_broker_restarts(tmp_path):
+    with (
+        hardware_in_the_loop(tmp_path, "mosquitto", silence=2) as loop,
+        real_robot(loop.section) as robot,
+    ):
+        loop.broker.kill()
+        loop.broker.wait()
+        loop.start_broker()
+        wait_until(lambda: answers(robot), 60)
+        assert robot.move(Travel(0.05, 0.05)).ending == "done"
+
+
+def test_commands_flow_again_after_an_exception_in_the_network_thread(tmp_path):
+    with (
+        hardware_in_the_loop(tmp_path, "mosquitto", silence=2) as loop,
+        real_robot(loop.section) as robot,
+    ):
+        client = robot._link._client
+        faults, received = [RuntimeError()], client.on_message
+
+        def fail_once(*arguments):
+            if faults:
+                raise faults.pop()
+            received(*arguments)
+
+        client.on_message = fail_once
+        wait_until(lambda: answers(robot), 60)
+        assert not faults
+        assert robot.move(Travel(0.05, 0.05)).ending == "done"

@@ -138,5 +138,14 @@ def check_wifi_rejoins_only_at_a_standstill():
     assert wifi.up(60001, True)
 
 
+def check_wifi_outlives_an_error_of_the_radio():
+    wifi = Wifi("lab", "pass'word\"\\")
+    network.WLAN.failure = RuntimeError("Wifi Unknown Error 0x0102")
+    assert not wifi.up(0, True)
+    network.WLAN.failure = None
+    wifi.up(15000, True)
+    assert wifi.up(15001, True)
+
+
 globals()[sys.argv[1]]()
 print("passed")

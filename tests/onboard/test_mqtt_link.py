@@ -94,6 +94,16 @@ def test_a_stall_in_mid_packet_blocks_nothing_and_ends_in_a_new_connection(scrip
     script.accept()
 
 
+def test_packets_of_any_kind_and_length_raise_nothing_and_hide_no_line(script):
+    noise = random.Random(0)
+    kinds = [kind for kind in range(256) if kind != 0x20]  # a refusal rightly ends the connection
+    for number in range(600):
+        body = (TOPIC[: noise.randrange(20)] + noise.randbytes(100))[: noise.choice((0, 1, 3, 99))]
+        script.peer.send(bytes([noise.choice(kinds), len(body)]) + body + publish(b"%d" % number))
+        wait_until(lambda number=number: len(script.poll()) > number)
+    assert script.lines == [b"%d" % number for number in range(600)]
+
+
 def test_noise_from_the_broker_raises_nothing(script):
     noise = random.Random(0)
     for _ in range(200):

@@ -3,7 +3,7 @@ import runpy
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from support.programs import micropython
@@ -51,6 +51,7 @@ def test_any_flipped_bit_spoils_a_line():
         b"stop 1 2 \xff",
         b"stop 1 2 1073741824",
         b"dance 1 2 3",
+        b"trace 1 2 3 0 100 0 5",
         b"stop" + b" 1" * MAX_LINE,
     ],
 )
@@ -83,3 +84,14 @@ def test_splitter_finds_the_lines_however_they_are_cut(lengths, chunk):
 @given(st.integers(0, MASK), st.integers(-(10**8), 10**8))
 def test_elapsed_sees_through_the_wrap(start, gap):
     assert elapsed(start, (start + gap) & MASK) == gap
+
+
+WORDS = [kind.__name__.lower().encode() for kind in m.SIZES]
+WORDS += [b"", b"-", b"0", b"7", b"-1", b"1e3", b"\0", b"\xc3", b"9" * 40, b"1073741823"]
+
+
+@settings(max_examples=400)
+@given(st.sampled_from(WORDS), st.lists(st.sampled_from(WORDS) | st.just(b"5"), max_size=18))
+def test_any_signed_words_give_nothing_or_a_message_that_can_be_sent_on(name, words):
+    message = CODEC.decode(signed(b" ".join([name, *words])))
+    assert message is None or CODEC.decode(CODEC.encode(message)) == message

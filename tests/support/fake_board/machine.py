@@ -50,7 +50,8 @@ class PWM:
 
 
 class Encoder:
-    def __init__(self, number, phase_a, phase_b):
+    def __init__(self, number, phase_a, phase_b, *, phases):
+        assert phases == 1  # a count for each whole cycle
         self.number = number
 
     def value(self):

@@ -7,6 +7,7 @@ class WLAN:
     PM_NONE = 0
     joined = False
     attempts = 0
+    failure = None
 
     def __init__(self, interface):
         self.on = False
@@ -19,6 +20,8 @@ class WLAN:
 
     def connect(self, ssid, password):
         WLAN.attempts += 1
+        if WLAN.failure:
+            raise WLAN.failure
         WLAN.joined = self.on and (ssid, password) == ("lab", "pass'word\"\\")
 
     def disconnect(self):

@@ -5,7 +5,7 @@ from typing import Protocol
 
 import serial
 
-from surefoot.errors import DeviceError
+from surefoot.robots.ports import Opening
 
 REPLY_TIMEOUT = 1.0  # seconds; a reply usually takes 0.07
 QUIET_TIMEOUT = 0.3
@@ -31,13 +31,9 @@ class LinkError(OSError):
 
 def open_serial_port(name: str) -> Port:
     """Open an rfcomm device, a COM port or a pseudo-terminal, for this process alone."""
-    try:
-        return serial.Serial(name, write_timeout=REPLY_TIMEOUT, exclusive=True)
-    except (OSError, ValueError) as error:
-        raise DeviceError(
-            f"cannot open the NXT's port {name}: {error}. Check that the brick is on and paired, "
-            "and that no other program is using it"
-        ) from error
+    return Opening(
+        name, lambda: serial.Serial(name, write_timeout=REPLY_TIMEOUT, exclusive=True)
+    ).result()
 
 
 class SerialSocket:
@@ -72,7 +68,8 @@ class SerialSocket:
             self._port.timeout = REPLY_TIMEOUT
 
     def close(self) -> None:
-        self._port.close()
+        with self._sending:  # pyserial raises TypeError if a port is closed during a write
+            self._port.close()
 
     def _read_exactly(self, size: int) -> bytes:
         data = self._port.read(size)  # pyserial gathers pieces until the deadline

@@ -178,7 +178,7 @@ class TrackedRobot(Robot):
         protocol = f"protocol {welcome.major}.{welcome.minor}"
         if not welcome.capabilities & messages.CAN_MEASURE:
             return Health(protocol, None, None)
-        battery = session.ask(session.compose(messages.Measure), self._patience)
+        battery = session.ask(session.compose(messages.Measure), self._patience, messages.Battery)
         return Health(protocol, battery.millivolts / 1000, battery.least / 1000)
 
     def _mind_battery(self) -> None:
@@ -211,16 +211,21 @@ class TrackedRobot(Robot):
 
     def _settle_stop(self, session: Session, patience: float | None = None) -> None:
         if self._stop_owed:
-            session.ask(session.compose(messages.Stop), patience or self._patience)
+            stop = session.compose(messages.Stop)
+            session.ask(stop, patience or self._patience, messages.Telemetry)
             self._stop_owed = False
 
     def _ping(self, session: Session) -> Any:
         self._settle_stop(session)
-        return session.ask(session.compose(messages.Heartbeat), self._patience)
+        return session.ask(session.compose(messages.Heartbeat), self._patience, messages.Telemetry)
 
     def _instruct(self, session: Session, kind: type, *fields: int) -> None:
         """Give a command that moves nothing."""
-        answer = self._command(session, kind, fields, lambda c: session.ask(c, self._patience))
+
+        def follow(command: Any) -> Any:
+            return session.ask(command, self._patience, messages.Ack, messages.Error)
+
+        answer = self._command(session, kind, fields, follow)
         if type(answer) is messages.Error:
             raise _refusal(answer)
 
@@ -262,7 +267,7 @@ class TrackedRobot(Robot):
             if sent:  # a lone skill would outlive one lost line
                 cancel = session.compose(messages.Cancel, about=sent[-1].id)
                 with suppress(DeviceError):
-                    session.ask(cancel, _CANCELLING, lambda a: type(a) is not messages.Telemetry)
+                    session.ask(cancel, _CANCELLING, messages.Result, messages.Error)
             raise
         if type(answer) is messages.Error:
             if answer.code in (messages.STALE, messages.BUSY):
@@ -292,9 +297,9 @@ class TrackedRobot(Robot):
             answer = next(session.answers(command, RESEND), None)
             if answer is None:
                 session.send(command)  # the robot answers a repeat with how the first went
-            elif type(answer) is not messages.Telemetry:
+            elif type(answer) in (messages.Result, messages.Error):
                 return answer
-            else:
+            elif type(answer) is messages.Telemetry:
                 heard = clock.now()
                 if not (cancelling or self._stop_owed):
                     session.send(session.compose(messages.Heartbeat, about=command.id))
@@ -314,7 +319,8 @@ class TrackedRobot(Robot):
             values = session.ask(
                 request,
                 _RETURN_TO_RANGE if _runs_alone(command) else self._patience,
-                lambda answer: type(answer) is messages.Trace and answer.first == len(samples),
+                messages.Trace,
+                accept=lambda trace: trace.first == len(samples),
             ).values
             for at in range(0, len(values), messages.SAMPLE_SIZE):
                 time, step, *sensors = values[at : at + messages.SAMPLE_SIZE]

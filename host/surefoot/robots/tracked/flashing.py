@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import struct
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout, suppress
@@ -13,6 +14,7 @@ from mpremote.transport import TransportError
 from mpremote.transport_serial import SerialTransport
 
 from surefoot.errors import DeviceError
+from surefoot.robots.ports import Opening
 
 OLDEST_MICROPYTHON = (1, 27)  # for machine.Encoder on the ESP32
 CONFIG_FILE = "surefoot.json"
@@ -22,6 +24,8 @@ _MAIN = b"from surefoot_onboard.start import main\n\nmain()\n"
 # The pause lets the host close the port first: one held open would come back under another name.
 _RESET = "import machine, time; time.sleep_ms(100); machine.reset()"
 _RESET_WAIT, _REPLY_WAIT, _CONNECT_WAIT = 0.5, 5.0, 12.0  # seconds
+# mpremote lets out the last three when a reply is cut short, or mixed with a timer's printing.
+_FAULTS = (TransportError, OSError, struct.error, SyntaxError, ValueError)
 
 
 class _BrokenOff(DeviceError):
@@ -89,7 +93,7 @@ def _raw_repl(port: str) -> Iterator[Any]:
     board = _enter(port)
     try:
         yield board
-    except (TransportError, OSError) as error:
+    except _FAULTS as error:
         # The board's own words are left out, since a traceback could quote a secret.
         cause = error.strerror if isinstance(error, OSError) and error.strerror else "no answer"
         raise _BrokenOff(
@@ -97,31 +101,38 @@ def _raw_repl(port: str) -> Iterator[Any]:
             "100 kB free, and run the same command again."
         ) from None
     finally:
-        with suppress(OSError):
-            board.close()
+        _close(board)
+
+
+def _close(board: Any) -> None:
+    with suppress(OSError):
+        board.close()
+    with suppress(OSError):
+        board.serial.close()  # mpremote leaves it open and locked if the board has just vanished
 
 
 def _enter(port: str) -> Any:
     """Keep trying for a while, since a board's port vanishes as it restarts."""
     deadline = time.monotonic() + _CONNECT_WAIT
     while True:
-        board = None
         try:
-            with redirect_stdout(io.StringIO()):  # mpremote prints what it did not expect
-                board = SerialTransport(port, timeout=_REPLY_WAIT / 5)
+            board = Opening(port, lambda: SerialTransport(port, timeout=_REPLY_WAIT / 5)).result()
+        except DeviceError:
+            if time.monotonic() > deadline:
+                raise
+        else:
+            with suppress(*_FAULTS), redirect_stdout(io.StringIO()):  # mpremote prints surprises
                 board.serial.write_timeout = _REPLY_WAIT
                 board.enter_raw_repl(soft_reset=False, timeout_overall=2)
-            board.serial.timeout = _REPLY_WAIT
-            return board
-        except (TransportError, OSError):
-            if board:
-                with suppress(OSError):
-                    board.close()
-        if time.monotonic() > deadline:
-            raise DeviceError(
-                f"There is no MicroPython prompt on {port}. Check the port's name and that no "
-                "other program is using it. A new board needs MicroPython installed first."
-            )
+                board.serial.timeout = _REPLY_WAIT
+                return board
+            _close(board)
+            if time.monotonic() > deadline:
+                raise DeviceError(
+                    f"There is no MicroPython prompt on {port}. Check the port's name. A new board "
+                    "needs MicroPython installed first, and so does one whose program ignores "
+                    "Ctrl-C, after erasing its flash."
+                )
         time.sleep(0.2)
 
 

@@ -2,12 +2,13 @@
 
 import queue
 import socket
+import time
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 from paho.mqtt.client import Client, MQTTMessage
-from paho.mqtt.enums import CallbackAPIVersion
+from paho.mqtt.enums import CallbackAPIVersion, MQTTErrorCode
 
 from surefoot.errors import DeviceError, InputError
 from surefoot_protocol import topics
@@ -16,6 +17,7 @@ from surefoot_protocol.framing import MAX_LINE
 _CONNECT_WAIT = 5.0
 _KEEP_ALIVE = 5
 _QUEUE_LINES = 256
+_RETRY_WAIT = 1
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,18 @@ class Login:
             ) from error
 
 
+class _LastingClient(Client):
+    """An exception would end paho's network thread, and leave the client claiming a connection."""
+
+    def loop_forever(self, *arguments: Any, **options: Any) -> MQTTErrorCode:
+        while True:
+            try:
+                return super().loop_forever(*arguments, **options)
+            except Exception:
+                self.connect_async(self.host, self.port, self.keepalive)
+                time.sleep(_RETRY_WAIT)
+
+
 class MqttLink:
     shared = True
 
@@ -46,10 +60,10 @@ class MqttLink:
 
     def open(self) -> None:
         login, self._verdicts = self._login, queue.Queue(1)
-        self._client = client = Client(CallbackAPIVersion.VERSION2)
+        self._client = client = _LastingClient(CallbackAPIVersion.VERSION2)
         client.username_pw_set(login.username, login.password)
         client.connect_timeout = _CONNECT_WAIT
-        client.reconnect_delay_set(1, 1)
+        client.reconnect_delay_set(_RETRY_WAIT, _RETRY_WAIT)
         client.on_socket_open = _disable_nagle
         client.on_connect, client.on_subscribe = self._connected, self._subscribed
         client.on_disconnect = lambda *_: self._judge("it hung up")
@@ -73,7 +87,8 @@ class MqttLink:
         client, self._client = self._client, None
         if client:
             client.disconnect()
-            client.loop_stop()
+            with suppress(AttributeError):  # paho's, if its thread ends just before it is joined
+                client.loop_stop()
 
     def send(self, line: bytes) -> None:
         if (client := self._client) and client.is_connected():
@@ -85,7 +100,7 @@ class MqttLink:
         except queue.Empty:
             return None
 
-    # These run in paho's thread, which an exception would end unnoticed.
+    # These run in paho's thread.
 
     def _connected(self, client: Client, _: Any, __: Any, reason: Any, ___: Any) -> None:
         if reason.is_failure:

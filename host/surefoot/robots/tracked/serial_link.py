@@ -1,6 +1,5 @@
 """Lines over a USB or Bluetooth serial port."""
 
-import os
 import threading
 import time
 from collections import deque
@@ -9,6 +8,7 @@ from contextlib import suppress
 import serial
 
 from surefoot.errors import DeviceError
+from surefoot.robots.ports import Opening
 from surefoot_protocol.framing import LineSplitter
 
 _READ_WAIT, _WRITE_WAIT, _REOPEN_WAIT = 0.01, 0.05, 0.5  # seconds
@@ -22,35 +22,26 @@ class SerialLink:
     def __init__(self, port: str, baud: int = 115200) -> None:
         self._name, self._baud = port, baud
         self._port: serial.Serial | None = None
+        self._reopening: Opening[serial.Serial] | None = None
         self._reopen_at = 0.0
         self._splitter = LineSplitter()
         self._lines: deque[bytes] = deque()
         self._writing = threading.RLock()  # a signal handler may send a stop
 
     def open(self) -> None:
-        try:
-            self._port = serial.Serial(
-                self._name,
-                self._baud,
-                timeout=_READ_WAIT,
-                write_timeout=_WRITE_WAIT,
-                exclusive=True,
-            )
-        except (OSError, ValueError) as error:
-            number = getattr(error, "errno", None)
-            cause = os.strerror(number) if number else error
-            raise DeviceError(
-                f"Cannot open the serial port {self._name}: {cause}. Check that the robot is "
-                "plugged in or paired, and that no other program is using it."
-            ) from error
+        self._port = Opening(self._name, self._open_port).result()
 
     def close(self) -> None:
-        with self._writing, suppress(OSError):
+        if self._reopening:
+            self._reopening.abandon()
+            self._reopening = None
+        with self._writing:
             port, self._port = self._port, None
-            if port:
-                with suppress(OSError):  # a pseudo-terminal has neither line
-                    port.rts = False  # an ESP32 restarts, losing its latch, if DTR falls first
-                    port.dtr = False
+        if port:
+            with suppress(OSError):  # a pseudo-terminal has neither line
+                port.rts = False  # an ESP32 restarts, losing its latch, if DTR falls first
+                port.dtr = False
+            with suppress(OSError):
                 port.close()
 
     def send(self, line: bytes) -> None:
@@ -68,10 +59,22 @@ class SerialLink:
                     self._lines += self._splitter.feed(port.read(max(1, port.in_waiting)))
                 except OSError:
                     self.close()
-            elif time.monotonic() >= self._reopen_at:
-                self._reopen_at = time.monotonic() + _REOPEN_WAIT
-                with suppress(DeviceError):
-                    self.open()
             else:
+                self._mend()
                 time.sleep(_READ_WAIT)
         return self._lines.popleft()
+
+    def _mend(self) -> None:
+        """Work on reopening the port, without waiting for it."""
+        if not self._reopening:
+            if time.monotonic() >= self._reopen_at:
+                self._reopening = Opening(self._name, self._open_port)
+        elif self._reopening.done():
+            with suppress(DeviceError):
+                self._port = self._reopening.result()
+            self._reopening, self._reopen_at = None, time.monotonic() + _REOPEN_WAIT
+
+    def _open_port(self) -> serial.Serial:
+        return serial.Serial(
+            self._name, self._baud, timeout=_READ_WAIT, write_timeout=_WRITE_WAIT, exclusive=True
+        )

@@ -91,14 +91,18 @@ class Session:
                 yield message
 
     def ask(
-        self, request: Any, patience: float, accept: Callable[[Any], bool] = lambda _: True
+        self,
+        request: Any,
+        patience: float,
+        *kinds: type,
+        accept: Callable[[Any], bool] = lambda _: True,
     ) -> Any:
-        """Send `request` until it is answered."""
+        """Send `request` until it gets an acceptable answer of one of these kinds."""
         deadline = self._clock.now() + patience
         while self._clock.now() < deadline:
             self.send(request)
             for answer in self.answers(request, RESEND):
-                if accept(answer):
+                if type(answer) in kinds and accept(answer):
                     return answer
         raise Silence(patience)
 
@@ -122,6 +126,7 @@ class Session:
                 if type(answer) is messages.Welcome:
                     _check_version(answer.major)
                     if answer.granted:
+                        _check_limits(answer)
                         return answer
                     if answer.session != ticket:
                         ticket = answer.session
@@ -147,3 +152,8 @@ def _check_version(major: int) -> None:
             f"The robot speaks protocol version {major}, and this host version {messages.MAJOR}. "
             "Run `surefoot flash` to bring the robot into line."
         )
+
+
+def _check_limits(welcome: messages.Welcome) -> None:
+    if min(welcome.speed, welcome.flipper_rate, welcome.duration) <= 0:
+        raise DeviceError("The robot's limits allow no motion at all. Run `surefoot flash`.")

@@ -79,5 +79,5 @@ def test_a_silent_brick_is_named_and_told_to_stop(bare_pty):
 
 
 def test_a_missing_port_is_named(tmp_path):
-    with pytest.raises(DeviceError, match=r"cannot open .*rfcomm9"):
+    with pytest.raises(DeviceError, match=r"cannot open .*rfcomm9: No such file"):
         robot_on(str(tmp_path / "rfcomm9")).connect()

@@ -1,14 +1,18 @@
 import math
+import random
+from collections import Counter
 
 import pytest
 
 from support.chaos import ChaosLink, run_commands
 from support.fake_board.workbench import KEY
 from support.tracked import HIGH, QUIET, Rig, drive, flippers, reversing
-from surefoot.errors import DeviceError, InputError
+from surefoot.errors import DeviceError, InputError, SurefootError
 from surefoot.robots import Travel
 from surefoot.robots.tracked import Option, Skill, Step, TrackedRobot, Until
 from surefoot_protocol import messages
+from surefoot_protocol.framing import MAX_VALUE, Codec
+from surefoot_sim.clock import VirtualClock
 
 
 @pytest.fixture
@@ -176,3 +180,53 @@ def test_a_board_with_no_battery_wire_reports_none():
     link = ChaosLink(0)
     with TrackedRobot(link, KEY, link.clock) as robot:
         assert robot.health() == ("protocol 1.1", None, None)
+
+
+class Babbler:
+    """Another executor, with the key, that mixes right answers with nonsense of every kind."""
+
+    shared = False
+    VALUES = (0, 0, 1, 1, 2, 5, 15, 300, 5000, -1, MAX_VALUE, -MAX_VALUE)
+
+    def __init__(self, seed):
+        self.random, self.clock, self.codec = random.Random(seed), VirtualClock(), Codec(KEY)
+        self.open = self.close = lambda: None
+        self.asked = None
+
+    def send(self, line):
+        self.asked = self.codec.decode(line)
+
+    def receive(self, timeout):
+        self.clock.sleep(0.02)
+        choice, kind = self.random.choice, self.random.choice(list(messages.SIZES))
+        fields = [choice(self.VALUES) for _ in range(messages.SIZES[kind] - 2)]
+        if type(self.asked) is messages.Hello:
+            kind, fields = (
+                messages.Welcome,
+                [0, 1, 1, 1, 15, *self.random.choices((0, 32, *[5000] * 6), k=7)],
+            )
+        elif kind is messages.Trace:
+            fields[1:] = getattr(self.asked, "first", 0) % 12, (1,) * choice((1, 6, 7, 24))
+        return self.codec.encode(kind(7, self.asked.id, *fields))
+
+
+def test_nonsense_from_a_robot_ends_in_a_result_or_a_plain_error():
+    fates = Counter()
+    for seed in range(300):
+        link = Babbler(seed)
+        robot = TrackedRobot(link, KEY, link.clock)
+        for call, *arguments in (
+            (robot.connect,),
+            (robot.health,),
+            (robot.check_armed,),
+            (robot.move, Travel(0.1, 0.1)),
+            (robot.run_option, drive(0.1, 1)),
+            (robot.run_skill, Skill.sequence([drive(0.1, 1)])),
+            (robot.stop,),
+            (robot.rearm,),
+        ):
+            try:
+                fates[type(call(*arguments)).__name__] += 1
+            except SurefootError:
+                fates["error"] += 1
+    assert min(fates[fate] for fate in ("Health", "Motion", "Outcome", "error")) > 10
