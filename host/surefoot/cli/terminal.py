@@ -4,11 +4,10 @@ import sys
 
 from surefoot.cli.progress import Progress
 from surefoot.errors import InputError
+from surefoot.experiments.desk import Unattended
 
 
-class Terminal(Progress):
-    pause_wanted = False
-
+class Terminal(Progress, Unattended):
     def ask(self, request: str) -> None:
         _forget_typed_lines()
         with self.hidden():

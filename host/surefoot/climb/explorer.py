@@ -189,7 +189,7 @@ class Explorer(Learner):
                 ) or [Transition(box, int(rng.integers(len(ACTIONS))), NOWHERE)]
             step, *route = route
             action = step.action
-            ground.make(*atlas.step(action, trial))
+            ground.make(*atlas.step(action, trial), [ACTIONS[later.action] for later in route])
             box = atlas.note(box, trial.stretches()[-1], trial, bool(trial.end))
             if box != step.reaches and len(trial.moved) > len(opening):
                 banned.append(step)

@@ -14,7 +14,16 @@ from surefoot.climb.model import Action, Model
 from surefoot.climb.observations import TRIAL_SECONDS, Observation
 from surefoot.climb.refinement import Option, Smdp, options_of, rewards_for
 from surefoot.climb.robot_model import induce_robot_model, table_of
-from surefoot.climb.trials import MOST_MOVES, Brief, Control, Ground, Manoeuvre, Move, Trial
+from surefoot.climb.trials import (
+    MOST_MOVES,
+    Brief,
+    Control,
+    Ground,
+    Intention,
+    Manoeuvre,
+    Move,
+    Trial,
+)
 
 DRIVEN = {"flipper": "flipper", "travel": "x"}
 PACES = {"satisficing": (1.0,), "optimal": (0.5, 1.0)}
@@ -139,17 +148,20 @@ class PaperLearner(Learner):
         heading = this.model.variables["backwards"]
         backwards = this.actions[0].before["backwards"].magnitude > heading.magnitude_of(0.5)
         trial = ground.begin("refine", backwards, len(self._settled), choices)
-        for number in choices:
-            self._take(ground, trial, this, this.smdp.options[number])
+        aims = [_aim(this, this.smdp.options[number])[:2] for number in choices]
+        for done, number in enumerate(choices, 1):
+            self._take(ground, trial, this, this.smdp.options[number], aims[done:])
             if trial.end or not self._arrived(this, number, trial.now):
                 return
 
-    def _take(self, ground: Ground, trial: Trial, this: Round, option: Option) -> None:
+    def _take(
+        self, ground: Ground, trial: Trial, this: Round, option: Option, then: list[Intention]
+    ) -> None:
         control, way, name, target = _aim(this, option)
         now, danger = trial.now, self.brief.danger_from(trial.now)
         gap = target - getattr(now, name)
         if control == "flipper":
-            ground.make(Move(control, round(target, 3), option.pace), danger)
+            ground.make(Move(control, round(target, 3), option.pace), danger, then)
         else:
             travel = round(way * (SLIP * abs(gap) + self.brief.length / 2), 3)
             # The last drive goes on until the climb is judged, which takes a moment on top.
@@ -157,6 +169,7 @@ class PaperLearner(Learner):
             ground.make(
                 Move(control, travel, option.pace),
                 lambda seen: danger(seen) or (not last and (target - seen.x) * gap <= 0),
+                then,
             )
 
     def _arrived(self, this: Round, number: int, seen: Observation) -> bool:

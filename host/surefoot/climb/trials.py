@@ -10,6 +10,7 @@ from surefoot.climb.observations import Observation, TrialEnd
 
 Control = Literal["flipper", "travel"]
 Purpose = Literal["play", "explore", "shorten", "rehearse", "tune", "refine"]
+Intention = tuple[Control, int]  # with its direction; how far is settled on the way
 Stop = Callable[[Observation], bool]
 
 MOST_MOVES = 32  # that the executor holds
@@ -69,6 +70,13 @@ class Began(NamedTuple):
     # The learner's own note: the trial that a tuning trial varies, or the paper's pass.
     basis: int = 0
     choices: tuple[int, ...] = ()  # the options that a refining trial means to take
+
+
+class Planned(NamedTuple):
+    """What the robot is about to do, for whoever watches."""
+
+    moves: tuple[Move, ...]
+    then: tuple[Intention, ...] = ()
 
 
 class Moved(NamedTuple):
@@ -157,8 +165,8 @@ class Ground(Protocol):
     ) -> Trial:
         """Have the robot put at the start."""
 
-    def make(self, move: Move, stop: Stop) -> None:
-        """Make a move, unless `stop` cuts it short."""
+    def make(self, move: Move, stop: Stop, then: Sequence[Intention] = ()) -> None:
+        """Make a move, unless `stop` cuts it short. `then` is the rest of the plan."""
 
     def perform(self, moves: Sequence[Move]) -> None:
         """Spend the whole trial on moves that the robot makes by itself."""

@@ -13,9 +13,11 @@ from surefoot.climb.trials import (
     Brief,
     Checked,
     Finished,
+    Intention,
     Manoeuvre,
     Move,
     Moved,
+    Planned,
     Purpose,
     Stop,
     Trial,
@@ -29,7 +31,7 @@ START_FLIPPER = math.pi / 2
 ARRIVED = 0.03  # radians from the flippers' target
 SPARE_TIME = 1.0  # seconds, for speeding up and settling
 
-Report = Callable[[Began | Moved | Finished | Checked], None]
+Report = Callable[[Began | Planned | Moved | Finished | Checked], None]
 
 
 def learn_and_check(
@@ -42,6 +44,7 @@ def learn_and_check(
     if manoeuvre := learner.manoeuvre():
         # A real robot is not left to run on where nobody could stop it.
         for _ in range(checked, task.learning.checks):
+            report(Planned(manoeuvre.moves))
             report(check(rig, manoeuvre, task.robot.limits, alone=task.robot.simulated))
 
 
@@ -124,11 +127,13 @@ class RigGround:
         self._trials.append(Trial(began))
         return self._trials[-1]
 
-    def make(self, move: Move, stop: Stop) -> None:
+    def make(self, move: Move, stop: Stop, then: Sequence[Intention] = ()) -> None:
+        self._report(Planned((move,), tuple(then)))
         (option,) = options_of([move], self._trials[-1].now.flipper, self._limits)
         self._note(Moved(move, tuple(self._rig.run(option, stop))))
 
     def perform(self, moves: Sequence[Move]) -> None:
+        self._report(Planned(tuple(moves)))
         trace = self._rig.run_skill(skill_of(moves, self._limits)).trace
         seen = self._rig.seen[1:]
         # The robot's trace says when each step began; the first reading came as the first did.

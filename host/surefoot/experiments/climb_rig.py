@@ -33,6 +33,7 @@ class ClimbRig:
         self.robot, self.site, self.clock = robot, site, clock
         self.end: TrialEnd | None = "unfinished"
         self.seen: list[Observation] = []
+        self.onlooker: Callable[[Observation], None] = lambda seen: None
         self._began = self._origin = self._last_off_top = 0.0
 
     def begin(self, backwards: bool) -> Observation:
@@ -100,6 +101,7 @@ class ClimbRig:
         values = (time, *self.site.fix(), reading.pitch, reading.flipper, travel)
         seen = Observation(*(round(value, 4) for value in values))
         self.seen.append(seen)
+        self.onlooker(seen)
         if not self.site.on_top(seen):
             self._last_off_top = seen.time
         return seen

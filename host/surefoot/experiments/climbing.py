@@ -3,7 +3,7 @@
 from surefoot.experiments.climb import learn_and_check
 from surefoot.experiments.climb_rig import ClimbRig
 from surefoot.experiments.desk import Desk
-from surefoot.experiments.recording import recording
+from surefoot.experiments.recording import recording, with_discards
 from surefoot.runs.climb_history import ClimbHistory
 from surefoot.runs.climb_run import ClimbRun
 from surefoot.runs.systems import read_driving
@@ -24,5 +24,10 @@ class Climbing:
             desk.say(warning)
         with recording(run, rig.clock, rig.robot, desk) as report:
             run.save_logs([log.table for log in self._logs])
-            checked = len(ClimbHistory.of(run.events()).checks)
-            learn_and_check(run.learner(), run.manifest.task, rig, report, checked)
+            rig.onlooker = desk.glimpse
+
+            def remaining_trials() -> None:
+                checked = len(ClimbHistory.of(run.events()).checks)
+                learn_and_check(run.learner(), run.manifest.task, rig, report, checked)
+
+            with_discards(remaining_trials, report)

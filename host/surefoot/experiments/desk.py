@@ -2,7 +2,12 @@
 
 from typing import Protocol
 
+from surefoot.climb.observations import Observation
 from surefoot.runs.events import Event
+
+
+class DiscardWanted(Exception):
+    """The person takes back the last episode or trial."""
 
 
 class Desk(Protocol):
@@ -16,8 +21,11 @@ class Desk(Protocol):
     def show(self, event: Event) -> None:
         """Take note of an event that is already recorded. Must be quick."""
 
+    def glimpse(self, seen: Observation) -> None:
+        """Take note of a reading in mid-move, before it is recorded. Must be quick."""
+
     def ask(self, request: str) -> None:
-        """Return once the person has done it."""
+        """Return once the person has done it, or raise `DiscardWanted`."""
 
 
 class Unattended:
@@ -30,6 +38,9 @@ class Unattended:
 
     def show(self, event: Event) -> None:
         """The record has it."""
+
+    def glimpse(self, seen: Observation) -> None:
+        """The record will have it."""
 
     def ask(self, request: str) -> None:
         """A simulated rig has its own stand-in for the person."""

@@ -7,8 +7,9 @@ from surefoot.errors import InputError
 from surefoot.experiments.desk import Desk
 from surefoot.experiments.floor import blank_course, check_in_view, found_terrain, painted_terrain
 from surefoot.experiments.inheritance import Inheritance, floor_of
-from surefoot.experiments.recording import recording
+from surefoot.experiments.recording import recording, with_discards
 from surefoot.experiments.rig import Rig
+from surefoot.experiments.terrain_edits import edited
 from surefoot.experiments.watched_robot import WatchedRobot
 from surefoot.navigate import Course
 from surefoot.navigate.episodes import run_episode
@@ -34,22 +35,27 @@ class Navigation:
         check_in_view(task.course, rig.calibration)
         painted = None if run.has_floor else painted_terrain(task.terrain, blank, rig.calibration)
         with recording(run, rig.clock, rig.robot, desk) as report:
-            history, world = History.of(run.events()), WatchedRobot(task, blank, rig, report)
+            world = WatchedRobot(task, blank, rig, report)
             photo = world.photograph_floor()
             floor = rig.calibration.floor_view(photo, blank.terrain.shape, blank.resolution)
             if run.has_floor:
                 course = self._same_course(floor)
             else:
                 terrain = found_terrain(task.terrain, blank, floor) if painted is None else painted
+                terrain = edited(terrain, task.terrain.edits, blank.resolution)
                 course = Course(terrain, blank.allowed, blank.goal, blank.resolution)
                 earlier = self._inheritance
                 inherited = earlier.samples_for(course, floor, desk.say) if earlier else []
                 run.save_floor(course, photo, floor, inherited)
 
-            navigator, limit = run.navigator(course, history.lessons), task.learning.step_limit
-            for number in range(len(history.endings), task.learning.episodes):
-                for event in run_episode(number, course, navigator, world, limit):
-                    report(event)
+            def remaining_episodes() -> None:
+                history, limit = History.of(run.events()), task.learning.step_limit
+                navigator = run.navigator(course, history.lessons)
+                for number in range(len(history.endings), task.learning.episodes):
+                    for event in run_episode(number, course, navigator, world, limit):
+                        report(event)
+
+            with_discards(remaining_episodes, report)
 
     def _same_course(self, floor: Picture) -> Course:
         course, before = self._run.load_floor()

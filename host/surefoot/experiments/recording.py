@@ -6,11 +6,11 @@ from typing import Any
 
 from surefoot.climb.trials import Checked, Finished
 from surefoot.clock import Clock
-from surefoot.experiments.desk import Desk
+from surefoot.experiments.desk import Desk, DiscardWanted
 from surefoot.experiments.person import Person
 from surefoot.navigate.episodes import Stepped
 from surefoot.robots import Robot
-from surefoot.runs.events import Event, Paused, Resumed, Stopped
+from surefoot.runs.events import Discarded, Event, Paused, Resumed, Stopped
 from surefoot.runs.folder import RunFolder
 
 AT_REST = (Stepped, Finished, Checked)  # a trial's clock cannot be paused
@@ -41,3 +41,12 @@ def recording(
             with suppress(OSError):  # the disk may be what failed
                 record(Stopped(str(cause) or "interrupted"))
             raise
+
+
+def with_discards(work: Callable[[], None], report: Callable[[Event], None]) -> None:
+    """Do work that starts from the record, and start it again after each discard."""
+    while True:
+        try:
+            return work()
+        except DiscardWanted:
+            report(Discarded())

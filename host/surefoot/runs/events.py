@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter
 
-from surefoot.climb.trials import Began, Checked, Finished, Moved
+from surefoot.climb.trials import Began, Checked, Finished, Moved, Planned
 from surefoot.navigate.episodes import Ended, Started, Stepped
 
 
@@ -29,13 +29,14 @@ class Discarded(NamedTuple):
 
 
 Interruption = Paused | Resumed | Stopped | Discarded
-Event = Started | Stepped | Ended | Began | Moved | Finished | Checked | Interruption
+Event = Started | Stepped | Ended | Began | Planned | Moved | Finished | Checked | Interruption
 
 KINDS: dict[type, str] = {
     Started: "start",
     Stepped: "step",
     Ended: "end",
     Began: "trial",
+    Planned: "plan",
     Moved: "move",
     Finished: "finish",
     Checked: "check",

@@ -119,16 +119,24 @@ class RunFolder(ABC, Generic[Task]):
 
     def events(self) -> list[Event]:
         """Return the record, less what was discarded and a last line that a crash cut short."""
-        events: list[Event] = []
-        lines = self.record_path.read_bytes().split(b"\n")[:-1] if self.record_path.exists() else []
-        for number, line in enumerate(lines, 1):
-            try:
-                events.append(from_line(line))
-            except ValueError as error:
-                raise InputError(
-                    f"line {number} of {self.record_path} is damaged; mend it or remove it"
-                ) from error
-        return kept(events)
+        return kept(event for event, _ in self.read_record())
+
+    def read_record(self, offset: int = 0, lines_before: int = 0) -> Iterator[tuple[Event, int]]:
+        """Yield each whole line's event from a byte offset on, with the offset of the next."""
+        if not self.record_path.exists():
+            return
+        with self.record_path.open("rb") as file:
+            file.seek(offset)
+            for number, line in enumerate(file, lines_before + 1):
+                if not line.endswith(b"\n"):
+                    return
+                try:
+                    event = from_line(line)
+                except ValueError as error:
+                    raise InputError(
+                        f"line {number} of {self.record_path} is damaged; mend it or remove it"
+                    ) from error
+                yield event, (offset := offset + len(line))
 
     @property
     def record_size(self) -> int:

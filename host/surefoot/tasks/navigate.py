@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 from surefoot.choices import AgentName
 from surefoot.tasks.camera import CameraSection
 from surefoot.tasks.robot import NxtSection, RobotSection
-from surefoot.tasks.section import LOWER_CASE, Angle, Coordinate, Section, TaskPath, metres
+from surefoot.tasks.section import LOWER_CASE, Angle, Coordinate, Point, Section, TaskPath, metres
 from surefoot.tasks.shapes import Area, extent_of
 from surefoot.tasks.simulation import SimulationSection
 
@@ -39,8 +39,23 @@ class CourseSection(Section):
         return self
 
 
+class TerrainEdit(Section):
+    """Gives an `area`, or the whole terrain at `merge`, to the terrain at `like` or a new one."""
+
+    area: Area = Field([])
+    merge: Point | None = None
+    like: Point | None = None
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if bool(self.area) == bool(self.merge) or (self.merge and not self.like):
+            raise ValueError("give either an area, or both merge and like")
+        return self
+
+
 class TerrainSection(Section):
     labels: TaskPath | None = None
+    edits: list[TerrainEdit] = Field([], max_length=100)
     smallest_region: float = Field(0.036, ge=0)  # square metres: 4,000 pixels of 3 mm
     rare_share: float = Field(0.1, ge=0, le=0.5)
 
