@@ -25,11 +25,12 @@ _REGULATED = (
 
 class MotorState(NamedTuple):
     running: bool
+    limit: int  # of the latest command, as it was given
     degrees: int  # the rotation count, which is the one that firmware never overwrites
 
 
 class Commands:
-    """Each method raises one of `LINK_FAULTS` unless the brick confirms, and none retries."""
+    """A method raises one of `LINK_FAULTS` if a reply is missing or wrong, and none retries."""
 
     def __init__(self, socket: SerialSocket) -> None:
         self.socket = socket
@@ -37,10 +38,10 @@ class Commands:
         self._has_reset_opcode = True
 
     def state(self, port: int) -> MotorState:
-        echoed, *_, run_state, _, _, _, rotation = self.brick.get_output_state(Port(port))
+        echoed, *_, run_state, limit, _, _, rotation = self.brick.get_output_state(Port(port))
         if echoed.value != port:
             raise LinkError("a reply came for the wrong motor")
-        return MotorState(run_state != RunState.IDLE, rotation)
+        return MotorState(run_state != RunState.IDLE, limit, rotation)
 
     def clear_goal(self, port: int) -> None:
         """Forget earlier limits, which would otherwise be added to the next."""
@@ -52,9 +53,12 @@ class Commands:
         self.brick.write_io_map(OUTPUT_MODULE, port * PORT_STRIDE + FLAGS_OFFSET, RESET_COUNT_FLAG)
 
     def start(self, port: int, power: int, degrees: int) -> None:
-        """Turn by so many degrees. Sent twice, this would turn twice as far."""
+        """Turn by so many degrees. Sent twice, this would turn twice as far.
+
+        Only `state` confirms it: waiting for a reply would give this wheel a head start.
+        """
         assert degrees > 0, "a limit of 0 would run for ever"
-        self._ask(Opcode.DIRECT_SET_OUT_STATE, _output(port, power, *_REGULATED, degrees))
+        self._ask(Opcode.DIRECT_SET_OUT_STATE, _output(port, power, *_REGULATED, degrees), False)
 
     def hold(self, port: int) -> None:
         self._ask(Opcode.DIRECT_SET_OUT_STATE, _output(port, 0, *_REGULATED, 0))

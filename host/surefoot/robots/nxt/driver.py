@@ -1,5 +1,6 @@
 """Moves that an NXT ends by itself, whatever happens to the host."""
 
+import atexit
 import math
 import threading
 from collections.abc import Callable
@@ -9,7 +10,7 @@ from typing import Literal, TypeVar
 from surefoot.clock import Clock
 from surefoot.errors import DeviceError, InputError
 from surefoot.robots.nxt.commands import LINK_FAULTS, Commands
-from surefoot.robots.nxt.serial_socket import Port, SerialSocket
+from surefoot.robots.nxt.serial_socket import LinkError, Port, SerialSocket
 from surefoot.robots.robot import CARE_PERIOD, Health, Motion, Robot, Travel
 
 Result = TypeVar("Result")
@@ -51,6 +52,7 @@ class NxtRobot(Robot):
     def connect(self) -> None:
         self.close()
         self._link = Commands(SerialSocket(self._open_port()))
+        atexit.register(self.stop)  # a daemon thread's move would be left holding a wheel
         self._recover()  # an open port proves nothing, and an earlier host may have left it running
         self._insist(self._commands.brick.keep_alive)
         self._cared_at, self._lost_moves = -math.inf, 0
@@ -114,6 +116,7 @@ class NxtRobot(Robot):
     def close(self) -> None:
         link, self._link = self._link, None
         if link:
+            atexit.unregister(self.stop)
             with suppress(*LINK_FAULTS):
                 link.release_all()  # waiting for the reply lets the radio finish before hanging up
             with suppress(*LINK_FAULTS):
@@ -151,6 +154,8 @@ class NxtRobot(Robot):
             port = next(iter(progress))
             count, since = progress.pop(port)
             state, now = self._commands.state(port), self._clock.now()
+            if state.limit != abs(wheels[port]) and not self._stopped.is_set():
+                raise LinkError("a motor's command was lost")
             if state.running:
                 moved = abs(state.degrees - count) > 2
                 progress[port] = (state.degrees, now) if moved else (count, since)

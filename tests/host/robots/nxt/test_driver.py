@@ -1,5 +1,7 @@
 import itertools
+import random
 import struct
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -78,19 +80,26 @@ def test_moves_leave_nothing_over_for_the_next(firmware):
             assert robot.move(Travel(*travel)).travel == pytest.approx(travel, abs=0.012)
 
 
-def test_every_powered_command_is_limited_confirmed_and_unsynchronised():
+@pytest.mark.parametrize("before", [(0.05, -0.05), (0, 0.045), (-0.1, -0.1)])
+def test_a_straight_move_never_swerves_whatever_came_before(before):
+    wire, gaps = Wire(), []
+    _, left, right = wire.brick.motors
+    with wire.robot as robot:
+        robot.move(Travel(*before))
+        wire.brick.on_tick = lambda: gaps.append(left.angle - right.angle)
+        robot.move(AHEAD)
+    assert np.ptp(gaps) * METRES_PER_DEGREE < 0.002
+
+
+def test_every_powered_command_is_limited_and_unsynchronised():
     wire = Wire()
     with wire.robot as robot:
         for travel in [(0.1, -0.1), (0, 0.05), (1e-5, 0.05), (0, 0)]:
             robot.move(Travel(*travel))
     outputs = [struct.unpack("<BxBbBBbBI", sent) for sent in wire.sent if sent[1] == 4]
-    powered = [
-        (kind, power, mode, limit) for kind, _, power, _, mode, _, _, limit in outputs if power
-    ]
+    powered = [(power, mode, limit) for _, _, power, _, mode, _, _, limit in outputs if power]
     assert len(powered) == 4
-    assert all(
-        kind == 0 and abs(p) <= 50 and mode == 1 and limit for kind, p, mode, limit in powered
-    )
+    assert all(abs(power) <= 50 and mode == 1 and limit for power, mode, limit in powered)
 
 
 @pytest.mark.parametrize("fault", ["lose request", "lose reply", "delay reply"])
@@ -140,6 +149,33 @@ def test_a_stop_at_any_moment_before_the_wheels_finish_cuts_the_move_short():
             assert robot.move(Travel(1, 1)).ending == "stopped"
             assert not wire.driven()
         assert max(wire.rolled()) < 0.15
+
+
+def garbled(reply, noise):
+    """Return a reply with a byte changed, cut short, lengthened or replaced by noise."""
+    at = noise.randrange(len(reply))
+    changed = reply[:at] + noise.randbytes(1) + reply[at + 1 :]
+    return noise.choice((changed, changed, reply[:at], reply + b"\0" * at, noise.randbytes(at)))
+
+
+def test_garbled_replies_end_in_a_result_or_a_plain_error_with_the_motors_free():
+    fates = Counter()
+    for seed in range(400):
+        wire, noise = Wire(), random.Random(seed)
+
+        def answer(telegram, truthful=wire.brick.answer, noise=noise):
+            reply = truthful(telegram)
+            return garbled(reply, noise) if reply and noise.random() < 0.06 else reply
+
+        wire.brick.answer = answer
+        try:
+            with wire.robot as robot:
+                fates[robot.move(AHEAD).ending] += 1
+        except DeviceError:
+            fates["error"] += 1
+        assert not wire.driven()
+        assert max(wire.rolled()) < 0.125
+    assert min(fates[fate] for fate in ("done", "stopped", "error")) > 5
 
 
 def test_a_jammed_wheel_ends_the_move():

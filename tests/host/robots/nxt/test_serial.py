@@ -15,6 +15,7 @@ from surefoot.clock import WallClock
 from surefoot.errors import DeviceError
 from surefoot.robots import Travel
 from surefoot.robots.nxt import NxtRobot, open_serial_port
+from surefoot.robots.nxt.commands import Commands
 from surefoot.robots.nxt.serial_socket import LinkError, SerialSocket
 
 
@@ -81,3 +82,26 @@ def test_a_silent_brick_is_named_and_told_to_stop(bare_pty):
 def test_a_missing_port_is_named(tmp_path):
     with pytest.raises(DeviceError, match=r"cannot open .*rfcomm9: No such file"):
         robot_on(str(tmp_path / "rfcomm9")).connect()
+
+
+ABANDONING_HOST = """
+import sys, threading
+from surefoot.clock import WallClock
+from surefoot.robots import Travel
+from surefoot.robots.nxt import NxtRobot, open_serial_port
+port, started = open_serial_port(sys.argv[1]), threading.Event()
+write = port.write
+port.write = lambda data: (write(data), data[3:6] == b"\\4\\2\\x1e" and started.set())
+robot = NxtRobot(lambda: port, WallClock())
+robot.connect()
+threading.Thread(target=robot.move, args=[Travel(0, 2)], daemon=True).start()
+started.wait()
+"""
+
+
+def test_a_program_that_ends_in_mid_move_without_closing_frees_the_motors(served_port):
+    subprocess.run([sys.executable, "-c", ABANDONING_HOST, served_port], check=True, timeout=60)
+    socket = SerialSocket(open_serial_port(served_port))
+    socket.drain()
+    commands = Commands(socket)
+    assert not any(commands.state(port).running for port in (1, 2))
