@@ -8,24 +8,27 @@ import numpy as np
 from surefoot.climb import robot_model
 from surefoot.climb.induction import System
 from surefoot.errors import InputError
+from surefoot.runs.condensing import condensed
 from surefoot.runs.logs import Log, column_name, read_log
 
-MOST_ANGLE, MOST_LENGTH = 20.0, 100.0  # beyond which a log is not in radians and metres
+# Beyond these, a log is not in radians and metres.
+MOST_PITCH, MOST_FLIPPER, MOST_LENGTH = 6.3, 20.0, 20.0
 STILL = 8.0  # times its row-to-row noise, within which a control did not move
 
 
 def read_driving(path: Path) -> Log:
     """Read a log of the tracked robot at the obstacle."""
-    log = read_log(path, lambda _: robot_model.COLUMNS)
+    log = read_log(path, lambda _: robot_model.COLUMNS, in_si=True)
     for names, limit, unit in (
-        (("pitch", "flipper"), MOST_ANGLE, "radians"),
+        (("pitch",), MOST_PITCH, "radians"),
+        (("flipper",), MOST_FLIPPER, "radians"),
         (("x", "z"), MOST_LENGTH, "metres"),
         (("backwards",), 1, "0 or 1"),
     ):
         for name in names:
             if (most := np.abs(log.table[name]).max()) > limit:
                 raise InputError(f"{path}: {name} reaches {most:g}; give it as {unit}")
-    return log
+    return log._replace(table=condensed(log.table, robot_model.CONTROLS, robot_model.OUTPUTS))
 
 
 def read_system(
@@ -54,6 +57,7 @@ def read_system(
     moved = [name for name in given[0] if _moves(log, name)]
     if still := [name for name in given[0] if name not in moved and (controls or not moved)]:
         raise InputError(f"{path}: {still[0]} never changes; log it over a range of values")
+    log = log._replace(table=condensed(log.table, moved, given[1]))
     # The tracks' total travel says nothing of where the robot is.
     bounds = [name for name in moved if name != "travel"] or moved
     tiers = [bounds, bounds + given[2], bounds + given[2] + given[1]]

@@ -1,8 +1,10 @@
 """Finding, reading and checking a task."""
 
 import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TextIO, TypeVar
 
 from pydantic import ValidationError
 
@@ -37,12 +39,22 @@ def find_built_in(folder: str, name: str, suffix: str, what: str, otherwise: str
 
 
 def read_text(path: Path, most_bytes: int) -> str:
+    with opened(path, most_bytes) as file:
+        return file.read()
+
+
+@contextmanager
+def opened(path: Path, most_bytes: int, errors: str = "strict") -> Iterator[TextIO]:
+    """Open a user's text file. Whatever goes wrong in reading it becomes an `InputError`."""
     try:
+        if path.exists() and not path.is_file():  # a pipe or device has no size, and may never end
+            raise InputError(f"{path} is not a plain file; give the name of one")
         if path.stat().st_size > most_bytes:
             raise InputError(
                 f"{path} is over the limit of {most_bytes:,} bytes; is it the right file?"
             )
-        return path.read_text(encoding="utf-8-sig")
+        with path.open(encoding="utf-8-sig", errors=errors) as file:
+            yield file
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
     except UnicodeDecodeError as error:

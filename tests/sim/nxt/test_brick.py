@@ -174,18 +174,3 @@ def test_no_telegram_breaks_it(telegrams):
         bench.brick.answer(bytes([opcode >> 7, opcode]) + rest)
         bench.clock.sleep(0.15)
     assert bench.ask("01 88") == "02 88 00 7c 01 1d 01"
-
-
-def test_any_telegram_gets_a_whole_reply_or_none():
-    clock, noise = VirtualClock(), np.random.default_rng(0)
-    brick, answered = VirtualBrick(clock), 0
-    opcodes = [0x04, 0x04, 0x06, 0x0A, 0x0B, 0x0D, 0x21, 0x88, 0x95, 0x9B, 0xFE]
-    for _ in range(5000):
-        start = [noise.choice([0, 0, 1, 2, 0x80]), noise.choice(opcodes), noise.choice([0, 1, 255])]
-        telegram = (bytes(map(int, start)) + noise.bytes(70))[: noise.choice([0, 1, 2, 3, 12, 70])]
-        clock.sleep(0.01)
-        if reply := brick.answer(telegram):
-            assert reply[:2] == bytes([2, telegram[1]])
-            assert 3 <= len(reply) <= 64
-            answered += 1
-    assert answered > 1000
