@@ -10,6 +10,7 @@ import numpy as np
 
 from surefoot.arrays import Floats, Ints
 from surefoot.climb.examples import GAP, Table
+from surefoot.runs.logs import Log
 
 ENOUGH_ROWS = 5000
 ENOUGH_ALONG_ONE = 500  # separate experiments with a single control
@@ -18,15 +19,18 @@ FAITHFUL_SHARE = 0.99  # of rows, which averaging may change by no more than noi
 SLIGHT = 0.001  # of a column's range
 
 
-def condensed(table: Table, controls: Sequence[str], outputs: Sequence[str]) -> Table:
+def condensed(log: Log, controls: Sequence[str], outputs: Sequence[str]) -> Log:
     """Average neighbouring rows. Other columns may be switches, so they keep one row's value."""
-    averaged = {*controls, *outputs}
+    (table, warnings), averaged = log, {*controls, *outputs}
     if "time" not in table:
-        return _experiments(table, controls, averaged)
+        return Log(_experiments(table, controls, averaged), warnings)
     table = _history(table, averaged)
     rows = np.arange(len(table["time"]))
     kept = rows // EXCERPT % -(-len(rows) // MOST_ROWS) == 0
-    return {name: values[kept] for name, values in table.items()}
+    if not kept.all():
+        note = f"the log is long, so evenly spaced stretches are used: {kept.mean():.0%} of it"
+        warnings = [*warnings, note]
+    return Log({name: values[kept] for name, values in table.items()}, warnings)
 
 
 def _experiments(table: Table, controls: Sequence[str], averaged: Collection[str]) -> Table:

@@ -138,7 +138,8 @@ def _columns(
     path: Path, rows: Iterator[Row], places: dict[str, int], width: int
 ) -> tuple[Ints, dict[str, Floats]]:
     """Return each row's line number, and the numbers at each place."""
-    all_lines, parts = [np.empty(0, int)], {name: [np.empty(0)] for name in places}
+    all_lines = [np.empty(0, int)]
+    parts: dict[str, list[Floats]] = {name: [np.empty(0)] for name in places}
     marks: dict[str, str] = {}  # where each decimal mark was first seen
     while batch := list(islice(rows, BATCH)):
         lines = [line for line, _ in batch]

@@ -28,7 +28,7 @@ def read_driving(path: Path) -> Log:
         for name in names:
             if (most := np.abs(log.table[name]).max()) > limit:
                 raise InputError(f"{path}: {name} reaches {most:g}; give it as {unit}")
-    return log._replace(table=condensed(log.table, robot_model.CONTROLS, robot_model.OUTPUTS))
+    return condensed(log, robot_model.CONTROLS, robot_model.OUTPUTS)
 
 
 def read_system(
@@ -57,7 +57,7 @@ def read_system(
     moved = [name for name in given[0] if _moves(log, name)]
     if still := [name for name in given[0] if name not in moved and (controls or not moved)]:
         raise InputError(f"{path}: {still[0]} never changes; log it over a range of values")
-    log = log._replace(table=condensed(log.table, moved, given[1]))
+    log = condensed(log, moved, given[1])
     # The tracks' total travel says nothing of where the robot is.
     bounds = [name for name in moved if name != "travel"] or moved
     tiers = [bounds, bounds + given[2], bounds + given[2] + given[1]]

@@ -3,9 +3,9 @@
 from collections import Counter
 from typing import Annotated, Self
 
-from pydantic import Field, PositiveFloat, model_validator
+from pydantic import Field, model_validator
 
-from surefoot.tasks.section import Section, TaskPath, at_most
+from surefoot.tasks.section import Section, TaskPath, at_most, metres, radians
 from surefoot.tasks.tracked import BrokerSection, LimitsSection, RobotName
 
 Pin = Annotated[int, Field(ge=0, le=48)]
@@ -18,8 +18,8 @@ class TracksWiring(Section):
     right_motor: tuple[Pin, Pin]
     left_encoder: tuple[Pin, Pin]
     right_encoder: tuple[Pin, Pin]
-    metres_per_cycle: float = Field(gt=0, le=0.004)
-    top_speed: float = Field(ge=0.02)
+    metres_per_cycle: Annotated[float, Field(gt=0), metres(0.004)]
+    top_speed: Annotated[float, Field(ge=0.02), metres(10)]
 
 
 class FlipperWiring(Section):
@@ -27,7 +27,7 @@ class FlipperWiring(Section):
     sensor: Pin
     reading_ahead: Reading
     reading_stowed: Reading
-    top_rate: PositiveFloat
+    top_rate: Annotated[float, Field(gt=0), radians(15)]
     least_power: float = Field(0.15, ge=0, le=0.6)
 
     @model_validator(mode="after")

@@ -1,5 +1,6 @@
 """Finding, reading and checking a task."""
 
+import re
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,6 +17,8 @@ Model = TypeVar("Model", bound=Section)
 BUILT_IN = Path(__file__).with_name("builtin")
 MAX_BYTES = 1_000_000
 MOST_PROBLEMS = 8
+# A key of over 50 dotted parts. tomllib's time and memory grow with the square of their number.
+_DEEP_KEY = re.compile(r"""(?:\.[ \t]*(?:[\w-]+|"[^"\n]*"|'[^'\n]*')[ \t]*){50}""")
 
 
 def built_in_names(folder: str) -> list[str]:
@@ -63,12 +66,18 @@ def opened(path: Path, most_bytes: int, errors: str = "strict") -> Iterator[Text
 
 def load(model: type[Model], path: Path) -> Model:
     """Read a TOML file. Paths in it are relative to the file."""
+    text, too_deep = read_text(path, MAX_BYTES), InputError(f"{path} is nested too deeply")
+    if _DEEP_KEY.search(text):
+        raise too_deep
     try:
-        table = tomllib.loads(read_text(path, MAX_BYTES))
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path} is not valid TOML: {error}") from error
+        table = tomllib.loads(text)
+    except ValueError as error:
+        raise InputError(
+            f"{path} is not valid TOML: {error}. Use decimal points, plain spaces, straight quotes "
+            "around text, and single quotes around a path with backslashes"
+        ) from error
     except RecursionError as error:
-        raise InputError(f"{path} is nested too deeply") from error
+        raise too_deep from error
     return validate(model, table, str(path), path.absolute().parent)
 
 

@@ -2,6 +2,8 @@
 
 import difflib
 import math
+import os
+import re
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -54,9 +56,15 @@ def metres(limit: float) -> AfterValidator:
     return at_most(limit, "metres", "millimetres")
 
 
+def radians(limit: float) -> AfterValidator:
+    return at_most(limit, "radians", "degrees")
+
+
 def _beside_task(path: Path, info: ValidationInfo) -> Path:
+    if re.search(r"[\0-\x1f]", str(path)):  # in double quotes, TOML reads \t as a tab
+        raise ValueError(f"{str(path)!r} is garbled; use single quotes, or forward slashes")
     folder: Path = (info.context or {}).get("folder", Path())
-    return folder / path.expanduser()
+    return folder / os.path.expanduser(str(path).replace("\\", "/"))
 
 
 LOWER_CASE = BeforeValidator(lambda text: text.lower() if isinstance(text, str) else text)
@@ -64,5 +72,5 @@ UPPER_CASE = BeforeValidator(lambda text: text.upper() if isinstance(text, str) 
 
 Coordinate = Annotated[float, metres(100)]
 Point = tuple[Coordinate, Coordinate]
-Angle = Annotated[float, at_most(math.tau + 0.01, "radians", "degrees")]
+Angle = Annotated[float, radians(math.tau + 0.01)]
 TaskPath = Annotated[Path, AfterValidator(_beside_task)]

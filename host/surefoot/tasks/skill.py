@@ -76,6 +76,11 @@ class SkillFile(Section):
         try:
             table = json.loads(text)
             newer = table["format"] > FORMAT and "moves" in table
+        except json.JSONDecodeError as error:
+            raise InputError(
+                f"{path} is not a skill (its JSON breaks at line {error.lineno}); "
+                "mend it, or give the skill.json of a climb run"
+            ) from error
         except (ValueError, KeyError, TypeError, RecursionError) as error:
             raise InputError(
                 f"{path} is not a skill; give the skill.json of a climb run"

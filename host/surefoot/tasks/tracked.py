@@ -1,14 +1,24 @@
 """The sections of a task file that describe the tracked robot, and the ground of its simulator."""
 
 import math
+import re
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
-from surefoot.tasks.section import LOWER_CASE, Angle, Coordinate, Section, metres
+from surefoot.tasks.section import LOWER_CASE, Angle, Coordinate, Section, at_most, metres, radians
 
-# A name goes into file names and MQTT topics, where other characters have meanings.
-RobotName = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,31}$")]
+
+def _check_name(name: str) -> str:
+    """A name goes into file names and MQTT topics, where other characters have meanings."""
+    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,31}", name):
+        raise ValueError(
+            "use 1 to 32 of the letters a to z and digits, and after the first, - or _"
+        )
+    return name
+
+
+RobotName = Annotated[str, AfterValidator(_check_name)]
 Friction = Annotated[float, Field(ge=0.05, le=2)]
 Length = Annotated[float, Field(ge=0.005), metres(20)]
 Part = Annotated[float, Field(ge=0.005), metres(2)]
@@ -17,15 +27,15 @@ Part = Annotated[float, Field(ge=0.005), metres(2)]
 class LimitsSection(Section):
     """What the executor allows, whatever a host asks for."""
 
-    speed: float = Field(0.3, ge=0.02, le=2)
-    acceleration: float = Field(1.0, ge=0.1, le=10)
-    flipper_rate: float = Field(math.radians(60), ge=0.1, le=10)
-    flipper_min: float = Field(-math.pi, ge=-20, le=20)
-    flipper_max: float = Field(1.5 * math.pi, ge=-20, le=20)
-    pitch: float = Field(math.radians(75), gt=0, le=1.5)
-    roll: float = Field(math.radians(45), gt=0, le=1.5)
-    duration: float = Field(60.0, ge=1, le=600)
-    silence: float = Field(0.25, ge=0.15, le=2)
+    speed: Annotated[float, Field(ge=0.02), metres(2)] = 0.3
+    acceleration: Annotated[float, Field(ge=0.1), metres(10)] = 1.0
+    flipper_rate: Annotated[float, Field(ge=0.1), radians(10)] = math.radians(60)
+    flipper_min: Annotated[float, radians(20)] = -math.pi
+    flipper_max: Annotated[float, radians(20)] = 1.5 * math.pi
+    pitch: Annotated[float, Field(gt=0), radians(1.5)] = math.radians(75)
+    roll: Annotated[float, Field(gt=0), radians(1.5)] = math.radians(45)
+    duration: Annotated[float, Field(ge=1), at_most(600, "seconds", "milliseconds")] = 60.0
+    silence: Annotated[float, Field(ge=0.15), at_most(2, "seconds", "milliseconds")] = 0.25
 
     @model_validator(mode="after")
     def _check_flipper_range(self) -> Self:
@@ -75,11 +85,11 @@ class BodySection(Section):
 class NoiseSection(Section):
     """Standard deviations. The first two apply to each reading, and the rest to each trial."""
 
-    pitch: float = Field(math.radians(0.5), ge=0, le=0.1)
-    flipper: float = Field(math.radians(0.25), ge=0, le=0.1)
+    pitch: Annotated[float, Field(ge=0), radians(0.1)] = math.radians(0.5)
+    flipper: Annotated[float, Field(ge=0), radians(0.1)] = math.radians(0.25)
     odometry: float = Field(0.01, ge=0, le=0.2)  # a share of the distance
-    start_position: float = Field(0.015, ge=0, le=0.5)
-    start_heading: float = Field(math.radians(1), ge=0, le=0.5)
+    start_position: Annotated[float, Field(ge=0), metres(0.5)] = 0.015
+    start_heading: Annotated[float, Field(ge=0), radians(0.5)] = math.radians(1)
     friction: float = Field(0.05, ge=0, le=0.5)  # a share of the friction
 
 

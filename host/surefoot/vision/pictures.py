@@ -13,23 +13,27 @@ MAX_PIXELS = 80_000_000
 
 def read_picture(path: Path) -> Picture:
     """Return any common kind of picture as 8-bit BGR, the right way up."""
-    too_large = InputError(f"{path} has over {MAX_PIXELS:,} pixels; scale it down")
     try:
         with Image.open(path) as stored:
             if stored.width * stored.height > MAX_PIXELS:
-                raise too_large
+                raise Image.DecompressionBombError
             upright = ImageOps.exif_transpose(stored)
-            if upright.mode.startswith("I"):  # Pillow would clip 16-bit grey, not scale it
-                deep = np.asarray(upright)
-                upright = Image.fromarray(
-                    (deep >> 8 if deep.max() > 255 else deep).astype(np.uint8)
-                )
+            if upright.mode[0] in "IF":  # Pillow would clip deep grey, not scale it
+                upright = Image.fromarray(_eight_bit(np.asarray(upright)))
             return np.ascontiguousarray(np.asarray(upright.convert("RGB"))[..., ::-1])
     except Image.DecompressionBombError:
-        raise too_large from None
-    except (OSError, SyntaxError) as error:
+        raise InputError(f"{path} has over {MAX_PIXELS:,} pixels; scale it down") from None
+    except (OSError, SyntaxError, ValueError) as error:
         cause = getattr(error, "strerror", None) or "it is damaged or is not a picture"
         raise InputError(f"cannot read the picture {path}: {cause}. Give a PNG or JPEG") from error
+
+
+def _eight_bit(deep: np.ndarray) -> Picture:
+    """Scale grey from the least of the usual ranges that holds it: cameras save 12 bits in 16."""
+    deep = np.nan_to_num(deep.astype(np.float32), copy=False)
+    most = deep.max()
+    white = next((white for white in (1, 255, 4095, 65535) if most <= white), most)
+    return np.rint(deep.clip(0) * (255 / white)).astype(np.uint8)
 
 
 def write_picture(path: Path, picture: Picture) -> None:

@@ -1,7 +1,12 @@
+import math
+
+import numpy as np
 import pytest
 
+from surefoot.climb.induction import induce
 from surefoot.errors import InputError
-from surefoot.runs.logs import read_log
+from surefoot.runs import condensing, logs
+from surefoot.runs.logs import read_log, write_log
 from surefoot.runs.systems import read_driving, read_system
 
 ROWS = [f"{n / 10},{n * 0.25},{-n * 0.5}" for n in range(30)]
@@ -23,6 +28,7 @@ def saved(tmp_path):
         CLEAN,
         CLEAN.replace(",", ";").replace(".", ","),
         CLEAN.replace(",", "\t"),
+        CLEAN.replace("\n", "\r"),
         CLEAN.replace("pitch\n", "pitch\n(s),(rad),(rad)\n# by hand\n"),
         "\ufeff" + CLEAN.replace("\n", "\r\n,,\r\n"),
         "Sweep of Monday, second try\n\n" + CLEAN.upper(),
@@ -42,6 +48,10 @@ def test_a_log_reads_the_same_however_it_was_saved(saved, text):
         (CLEAN.replace("0.3,0.75,", "#N/A,0.75,"), "line 5: time is '#N/A'"),
         (CLEAN.replace("0.3,0.75,", "0.3,nan,"), "line 5: flipper is 'nan'"),
         (CLEAN.replace("0.3,0.75,", '0.3,"1,750",'), "line 5: .* one decimal mark"),
+        ("time;flipper;pitch\n" + "0,5;1.250;3\n" * 30, "time is '0,5', but .* flipper is '1.250'"),
+        (CLEAN.encode("utf-16").decode("latin-1"), "not UTF-8 text"),
+        pytest.param("1," * logs.BLOCK, "a line of over", id="one endless line"),
+        pytest.param("\n" * (logs.MOST_LINES + 1), "limit of 5,000,000 lines", id="too long"),
         (CLEAN.replace(".", ","), "line 2: more values than columns"),
         (CLEAN.replace("pitch", "tilt"), "no column x or z or pitch; .* --output"),
         (CLEAN.replace("time", "pitch"), "more than one column 'pitch'"),
@@ -71,3 +81,47 @@ def test_driving_needs_every_column_in_the_robots_units(saved):
     rows = "".join(f"{n},0,0,0,{n * 3},0,false\n" for n in range(30))
     with pytest.raises(InputError, match="flipper reaches 87; give it as radians"):
         read_driving(saved("time,x,z,pitch,flipper,travel,backwards\n" + rows))
+
+
+def test_a_spreadsheets_own_encoding_loses_no_number(tmp_path):
+    (path := tmp_path / "log.csv").write_text("Müller\n" + CLEAN, encoding="cp1252")
+    assert read_log(path).table["flipper"][-1] == 7.25
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "time (ms),x [mm],z (cm),Pitch (°),flipper (Deg),travel (m),backwards\n",
+        "time,x,z,pitch,flipper,travel,backwards\n(ms),[mm],(cm),(°),(degrees),(m)\n",
+    ],
+)
+def test_driving_in_units_that_the_header_names_is_converted(saved, header):
+    table = read_driving(saved(header + "".join(f"{n}00,5,5,5,90,5,0\n" for n in range(30)))).table
+    last = [values[-1] for values in table.values()]
+    assert last == pytest.approx([2.9, 0.005, 0.05, math.radians(5), math.pi / 2, 5, 0])
+
+
+def test_a_fault_far_down_is_blamed_on_its_own_line(saved):
+    rows = [f"{n},{n},0" for n in range(3 * logs.BATCH)]
+    rows[5000] = "\n5000,?,0"
+    with pytest.raises(InputError, match=r"line 5003: flipper is '\?'"):
+        read_log(saved("\n".join(["time,flipper,pitch", *rows])))
+
+
+@pytest.mark.parametrize(
+    ("stroke", "timed", "warned"), [(30_000, True, False), (100, True, True), (1001, False, False)]
+)
+def test_a_long_noisy_log_gives_the_true_regions(tmp_path, monkeypatch, stroke, timed, warned):
+    monkeypatch.setattr(condensing, "MOST_ROWS", 10_000)
+    rows, noise = np.arange(60_000), np.random.default_rng(0)
+    flipper = 3 * np.abs(rows / stroke % 2 - 1)
+    pitch = np.interp(flipper, [0, 1, 2, 3], [0, 0.4, 0, 0])
+    table = {"flipper": noise.normal(flipper, 0.01), "pitch": noise.normal(pitch, 0.01)}
+    write_log(path := tmp_path / "log.csv", table | ({"time": rows / 100} if timed else {}))
+    log, system = read_system(path, (), (), ())
+    model = induce(log.table, system)
+    assert [rule.kind for rule in model.rules] == ["M+", "M-", "const"]
+    borders = [mark.number for mark in model.variables["flipper"].landmarks[1:-1]]
+    assert borders == pytest.approx([1, 2], abs=0.1)
+    assert len(log.table["pitch"]) <= 10_000
+    assert bool(log.warnings) == warned

@@ -19,6 +19,7 @@ COLOUR = np.dstack([GREY, GREY // 2, 255 - GREY])
         (np.dstack([COLOUR, np.full_like(GREY, 255)]), COLOUR),
         (GREY, np.dstack([GREY] * 3)),
         (GREY.astype(np.uint16) * 257, np.dstack([GREY] * 3)),
+        (np.rint(GREY / 255 * 4095).astype(np.uint16), np.dstack([GREY] * 3)),
     ],
 )
 def test_every_kind_of_png_reads_as_8_bit_colour(tmp_path, stored, expected):
@@ -34,6 +35,11 @@ def test_written_pictures_read_back_and_exif_rotation_is_applied(tmp_path):
     exif[0x0112] = 6
     Image.fromarray(GREY).save(path, exif=exif)
     np.testing.assert_array_equal(read_picture(path)[..., 0], np.rot90(GREY, -1))
+
+
+def test_a_tiff_of_fractions_is_not_read_as_black(tmp_path):
+    Image.fromarray(GREY / np.float32(255)).save(path := tmp_path / "a.tif")
+    np.testing.assert_array_equal(read_picture(path)[..., 0], GREY)
 
 
 def test_unreadable_pictures_are_named(tmp_path):

@@ -13,7 +13,7 @@ from typing import Any
 from mpremote.transport import TransportError
 from mpremote.transport_serial import SerialTransport
 
-from surefoot.errors import DeviceError
+from surefoot.errors import DeviceError, InputError
 from surefoot.robots.ports import Opening
 
 OLDEST_MICROPYTHON = (1, 27)  # for machine.Encoder on the ESP32
@@ -93,6 +93,8 @@ def _raw_repl(port: str) -> Iterator[Any]:
     board = _enter(port)
     try:
         yield board
+    except InputError:  # a ValueError too
+        raise
     except _FAULTS as error:
         # The board's own words are left out, since a traceback could quote a secret.
         cause = error.strerror if isinstance(error, OSError) and error.strerror else "no answer"
