@@ -6,6 +6,7 @@ WANDER = 0.004  # expected change of gain for each use of the action
 OUTLIER = 2.5  # standard deviations; one wheel sticking says little about the battery
 TREND_MEMORY = 0.8
 TREND_ALARM = 0.9  # mean surprise, in standard deviations, that chance rarely explains
+JUMP = 0.1  # of the gain: the most doubt that an alarm raises, however erratic the ground
 GAIN_RANGE = (0.1, 10.0)
 
 
@@ -25,7 +26,7 @@ class Drift:
         surprise = min(max((gain - self.gain) / spread, -OUTLIER), OUTLIER)
         self._trend = TREND_MEMORY * self._trend + (1 - TREND_MEMORY) * surprise
         if abs(self._trend) > TREND_ALARM:  # a run of errors one way: the robot has changed
-            self._variance = max(self._variance, variance / 2)
+            self._variance = max(self._variance, min(variance / 2, (JUMP * self.gain) ** 2))
         trust = self._variance / (self._variance + variance)
         self.gain = min(max(self.gain + trust * surprise * spread, GAIN_RANGE[0]), GAIN_RANGE[1])
         self._variance *= 1 - trust

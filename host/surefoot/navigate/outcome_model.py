@@ -9,6 +9,7 @@ import numpy as np
 from surefoot.arrays import Floats
 from surefoot.geometry import Outcome, wrap_angle
 from surefoot.navigate.drift import Drift
+from surefoot.navigate.kinship import Kinship
 
 MEMORY = 192  # samples kept for each terrain and action
 HALF_LIFE = 64  # samples after which one counts half, so that wear is followed
@@ -19,6 +20,7 @@ PRIOR_SAMPLES = 2.0  # how many samples that belief is worth
 TAIL_SHARE, TAIL_WIDTH = 0.1, 2.5  # smoothing is heavy-tailed, since rare slips are what kill
 BORROWED_SAMPLES = 1.0  # how many of a terrain's own samples all the other terrains are worth
 BORROWED_WIDTH = 2.5  # in prior spreads: ground never driven on may be ice
+MOST_LENT = 2.0  # samples that a kindred terrain may add for each of a terrain's own
 LEAP = 4.0  # strides
 SETTLED = 4  # samples after which a mean is good enough to measure drift against
 
@@ -30,16 +32,39 @@ class Cloud(NamedTuple):
     weights: Floats
 
 
+class _Smoothed(NamedTuple):
+    """Weighted samples, each spread by a heavy-tailed kernel."""
+
+    samples: Floats
+    weights: Floats
+    width: Floats
+
+    @classmethod
+    def of(cls, samples: Floats, weights: Floats, prior: Floats) -> "_Smoothed":
+        weights = weights / weights.sum()
+        count = 1 / float(weights @ weights)
+        scatter = count * weights @ (samples - weights @ samples) ** 2
+        variance = (PRIOR_SAMPLES * prior**2 + scatter) / (PRIOR_SAMPLES + count - 1)
+        return cls(samples, weights, np.maximum(np.sqrt(variance) * count**-0.3, 1e-12))
+
+    def density(self, point: Floats) -> float:
+        """Return the density but for a constant factor; never 0, so one freak proves little."""
+        gaps = (((self.samples - point) / self.width) ** 2).sum(axis=1) / -2
+        tail = TAIL_SHARE * np.exp(gaps / TAIL_WIDTH**2) / TAIL_WIDTH**3
+        return (self.weights @ ((1 - TAIL_SHARE) * np.exp(gaps) + tail) + 1e-6) / self.width.prod()
+
+
 class OutcomeModel:
     """A relocatable action model. Terrains and actions are indices.
 
-    A prediction mixes the pair's own samples, smoothed by a width that shrinks with their count,
-    with samples of the same action borrowed from the other terrains and spread wider.
+    A prediction smooths the pair's own samples, and those of terrains that have driven alike, by a
+    width that shrinks with their count. To them it adds the other terrains' samples, spread wide.
     """
 
     def __init__(self, terrains: int, actions: int, rng: np.random.Generator) -> None:
         self.counts = np.zeros((terrains, actions), np.int64)
         self._drifts = [Drift() for _ in range(actions)]
+        self._kinship = Kinship(terrains)
         # Samples are stored as they would be with no drift.
         self._recent: dict[tuple[int, int], deque[Floats]] = {}
         self._samples: dict[tuple[int, int], Floats] = {}
@@ -75,6 +100,8 @@ class OutcomeModel:
             return
         if self.counts[pair] >= SETTLED:
             self._follow_drift(pair, sample)
+        if self.counts[pair]:
+            self._follow_kinship(terrain, action, sample / drift.gain)
         self._recent.setdefault(pair, deque(maxlen=MEMORY)).append(sample / drift.gain)
         samples = self._samples[pair] = np.array(self._recent[pair])
         weights = _recency(len(samples))
@@ -94,23 +121,41 @@ class OutcomeModel:
         centres = _draw(np.concatenate(lent), np.concatenate([_recency(len(one)) for one in lent]))
         parts, shares = [centres + self._noise[0] * prior * BORROWED_WIDTH], [1.0]
 
-        if (samples := self._samples.get((terrain, action))) is not None:
-            weights = _recency(len(samples))
-            count = 1 / float(weights @ weights)
-            scatter = count * weights @ (samples - self._means[terrain, action]) ** 2
-            variance = (PRIOR_SAMPLES * prior**2 + scatter) / (PRIOR_SAMPLES + count - 1)
-            width = np.sqrt(variance) * count**-0.3
+        if self.counts[terrain, action]:
+            masses = self._kinship.worths(terrain) * self._offers(terrain, action)
+            kin = [(self._samples[other, action], masses[other]) for other in tried.tolist()]
+            samples, weights, width = _Smoothed.of(
+                np.concatenate([samples for samples, _ in kin]),
+                np.concatenate([mass * _recency(len(samples)) for samples, mass in kin]),
+                prior,
+            )
             centres = _draw(samples, weights)
             parts += [
                 centres + self._noise[1] * width,
                 centres + self._noise[2] * width * TAIL_WIDTH,
             ]
-            own = 1 - (BORROWED_SAMPLES / (BORROWED_SAMPLES + count)) ** 1.3
+            own = 1 - (BORROWED_SAMPLES / (BORROWED_SAMPLES + masses[terrain])) ** 1.3
             shares = [1 - own, own * (1 - TAIL_SHARE), own * TAIL_SHARE]
         return Cloud(
             np.concatenate(parts) * self._drifts[action].gain,
             np.repeat(shares, PARTICLES) / PARTICLES,
         )
+
+    def _offers(self, terrain: int, action: int) -> Floats:
+        """Return how many samples each terrain can bring to this one's prediction."""
+        counts = np.minimum(self.counts[:, action], MEMORY)
+        return np.minimum(counts, MOST_LENT * counts[terrain])
+
+    def _follow_kinship(self, terrain: int, action: int, sample: Floats) -> None:
+        prior, offers = self._prior_spread(action), self._offers(terrain, action)
+        densities = np.zeros(len(offers))
+        for other in np.flatnonzero(offers).tolist():
+            samples = self._samples[other, action]
+            densities[other] = _Smoothed.of(samples, _recency(len(samples)), prior).density(sample)
+        for other in np.flatnonzero(offers).tolist():
+            if other != terrain:
+                both = [terrain, other]
+                self._kinship.observe(terrain, other, offers[both], densities[both])
 
     def _is_freak(self, action: int, sample: Floats) -> bool:
         """Tell a misread pose from a real move: a leap is believed once it has been repeated."""

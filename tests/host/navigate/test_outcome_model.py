@@ -63,3 +63,23 @@ def test_a_half_turn_is_not_averaged_to_nothing():
         model.observe(0, 0, Outcome(0, 0, wrap_angle(turn)))
     outcomes, weights = model.predict(0, 0)
     assert weights @ np.cos(outcomes[:, 2]) < -0.98
+
+
+def test_terrains_share_their_samples_only_if_they_have_driven_alike():
+    def expected_turn(distance):
+        model, rng = taught((0, [0.1] * 20), (1, [distance] * 20)), np.random.default_rng(0)
+        for turn in rng.normal(0.5, 0.2, 30):
+            model.observe(0, 1, Outcome(0, 0, turn))
+        model.observe(1, 1, Outcome(0, 0, 0.9))
+        outcomes, weights = model.predict(1, 1)
+        return weights @ outcomes[:, 2]
+
+    assert expected_turn(0.1) < expected_turn(0.05) - 0.05
+
+
+def test_erratic_ground_is_not_taken_for_a_new_battery():
+    gains = []
+    for seed in range(10):
+        model = taught((0, np.random.default_rng(seed).normal(0.1, 0.07, 40).repeat(2)), seed=seed)
+        gains.append(model.gains[0])
+    assert np.abs(np.log(gains)).max() < 0.25
