@@ -22,6 +22,7 @@ import climb_baselines
 import numpy as np
 
 from support import climbing
+from surefoot.cli.simulated_operator import demonstrations
 from surefoot.cli.simulated_site import simulated_climb_rig
 from surefoot.climb.induction import System, induce
 from surefoot.climb.trials import Began, Finished
@@ -44,7 +45,7 @@ def task_named(name, **learning):
     return climbing.climb_task(float(rise), int(steps or 1), float(scale or 1), **learning)
 
 
-def run(task, demonstrations, seed):
+def run(task, shown, seed):
     """Return a whole run's history, its skill if learned, its seconds and those between trials."""
     events, marks, began = [], {Began: [], Finished: []}, time.perf_counter()
 
@@ -52,7 +53,7 @@ def run(task, demonstrations, seed):
         events.append(event)
         marks.get(type(event), []).append(time.perf_counter())
 
-    learner = new_learner(task, seed, climbing.demonstrations(task, seed, demonstrations))
+    learner = new_learner(task, seed, demonstrations(task, seed, shown))
     learn_and_check(learner, task, simulated_climb_rig(task, seed), report)
     pauses = np.subtract(marks[Began][1:], marks[Finished][:-1])
     skill = learner.learned and learner.manoeuvre()

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from support.commands import surefoot
+from surefoot.comparing.results import read_results
 from surefoot.tasks.loading import load
 from surefoot.tasks.navigate import NavigateTask
 from surefoot.tasks.skill import SkillFile
@@ -27,3 +28,8 @@ def test_task():
 def test_skill():
     assert not SkillFile.load(FIRST / "skill.json").backwards
     assert "climbed" in surefoot("run", FIRST / "skill.json").stdout
+
+
+def test_comparison():
+    results = read_results(FIRST / "comparison")
+    assert [(result.seed, len(result.rounds)) for result in results] == [(0, 2), (1, 2)]

@@ -1,18 +1,15 @@
-"""Climb tasks, runs and stand-ins for an operator, shared by tests and benchmarks."""
+"""Climb tasks and runs, shared by tests and benchmarks."""
 
 import math
 from contextlib import contextmanager
 from unittest import mock
 
-import numpy as np
-
+from surefoot.cli.simulated_operator import log_of
 from surefoot.cli.simulated_site import simulated_climb_rig
 from surefoot.climb import frontier
 from surefoot.climb.atlas import Atlas
 from surefoot.climb.explorer import Explorer
-from surefoot.climb.robot_model import COLUMNS
-from surefoot.climb.trials import Move
-from surefoot.experiments.climb import RigGround, new_learner, skill_of
+from surefoot.experiments.climb import RigGround, new_learner
 from surefoot.robots.tracked import Option
 from surefoot.tasks.climb import ClimbTask
 
@@ -47,10 +44,6 @@ def without_plan():
         yield
 
 
-def log_of(rig, backwards):
-    return dict(zip(COLUMNS, np.array([(*seen, backwards) for seen in rig.seen]).T, strict=True))
-
-
 def flat_sweep(seed, rate=None):
     """Turn the flippers once round, clockwise from upright, far from any step."""
     settings = {"obstacle": {"rise": 0.1, "gap": 3}, "robot": {"limits": {"flipper_min": -5}}}
@@ -58,25 +51,3 @@ def flat_sweep(seed, rate=None):
     rig.begin(backwards=False)
     rig.run(Option(30, flipper=-5, flipper_rate=rate), lambda seen: seen.flipper < -1.5 * math.pi)
     return log_of(rig, False)
-
-
-def demonstrations(task, seed, count):
-    """Return logs of an operator who knows the manoeuvre, and never drives it twice alike."""
-    rig, draw = simulated_climb_rig(task, seed, stream=2), np.random.default_rng(seed).uniform
-    backwards, logs = task.obstacle.rise > 0.4 * task.wheelbase, []
-
-    def flippers(least, most):
-        return Move("flipper", math.radians(draw(least, most)))
-
-    def reverse():
-        return Move("travel", -draw(1.2, 1.6) * task.wheelbase)
-
-    for _ in range(count):
-        if backwards:
-            moves = [flippers(210, 245), reverse(), flippers(-80, -20), reverse(), flippers(0, 60)]
-        else:
-            moves = [flippers(20, 55), Move("travel", 2.4 * task.wheelbase + 1.8 * task.last_edge)]
-        rig.begin(backwards)
-        rig.run_skill(skill_of(moves, task.robot.limits))
-        logs.append(log_of(rig, backwards))
-    return logs

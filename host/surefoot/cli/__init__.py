@@ -5,7 +5,19 @@ import sys
 
 import typer
 
-from surefoot.cli import climb, flash, models, navigate, report, resume, run, sim, terrain, tracked
+from surefoot.cli import (
+    climb,
+    compare,
+    flash,
+    models,
+    navigate,
+    report,
+    resume,
+    run,
+    sim,
+    terrain,
+    tracked,
+)
 from surefoot.errors import SurefootError
 
 app = typer.Typer(
@@ -18,6 +30,7 @@ app = typer.Typer(
 app.command()(navigate.navigate)
 app.command()(climb.climb)
 app.command()(resume.resume)
+app.command()(compare.compare)
 app.command()(run.run)
 app.command()(models.model)
 app.command()(models.plan)

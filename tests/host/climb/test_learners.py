@@ -2,7 +2,8 @@
 
 import pytest
 
-from support.climbing import climb_task, demonstrations, first_climb, without_model, without_plan
+from support.climbing import climb_task, first_climb, without_model, without_plan
+from surefoot.cli.simulated_operator import demonstrations
 from surefoot.cli.simulated_site import simulated_climb_rig
 from surefoot.climb.observations import TRIAL_SECONDS
 from surefoot.climb.trials import trials_of

@@ -1,0 +1,140 @@
+"""`surefoot compare`."""
+
+import json
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from surefoot.cli.options import Height, Json
+from surefoot.errors import InputError
+
+if TYPE_CHECKING:
+    from surefoot.comparing.contenders import Task
+    from surefoot.comparing.results import Result
+
+USUAL_SEEDS, MOST_SEEDS = 10, 10_000
+
+
+def compare(
+    task: Annotated[
+        str, Argument(help="A TOML file, or a built-in task of navigate or climb.")
+    ] = "paper",
+    contenders: Annotated[
+        list[str] | None,
+        Option(
+            "--agent",
+            "--method",
+            metavar="NAME",
+            help="One to compare; repeatable. An agent may end in :no-terrain, and the method "
+            "paper in :demonstrated and :optimal. [default: surefoot and its paper's baseline]",
+        ),
+    ] = None,
+    published: Annotated[
+        bool, Option("--published", help="Run the paper's experiment, beside its figures.")
+    ] = False,
+    seeds: Annotated[
+        int | None, Option(min=1, max=MOST_SEEDS, help=f"How many. [default: {USUAL_SEEDS}]")
+    ] = None,
+    first_seed: Annotated[int, Option(min=0, help="The others follow on from it.")] = 0,
+    episodes: Annotated[int | None, Option(help="Of each navigation run.")] = None,
+    trials: Annotated[int | None, Option(help="The most for each climbing run.")] = None,
+    height: Height = None,
+    jobs: Annotated[
+        int | None, Option(min=1, help="Runs at once. [default: one for each core]")
+    ] = None,
+    out: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="A new folder, or one to carry on. [default: under runs/]"),
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Compare agents or methods over many simulated runs. Run it again to resume."""
+    from surefoot.comparing.contenders import USUAL, checked_names, kind_of
+    from surefoot.comparing.published import EXPERIMENTS
+
+    name, chosen = _chosen_task(task, episodes, trials, height)
+    kind = kind_of(chosen)
+    experiment = EXPERIMENTS[kind] if published else None
+    usual = ["surefoot", *experiment.figures] if experiment else USUAL[kind]
+    names = checked_names(kind, contenders or usual)
+    count = seeds or (experiment.seeds if experiment else USUAL_SEEDS)
+    numbers = range(first_seed, first_seed + count)
+
+    from surefoot.comparing.comparison import Comparison
+    from surefoot.comparing.curves import write_report
+    from surefoot.comparing.results import fingerprint
+
+    folder = out or Path("runs", f"compare-{name}-{fingerprint(chosen)[:6]}")
+    wanted = [(contender, seed) for seed in numbers for contender in names]
+    found = _gather(chosen, wanted, jobs, folder)
+    runs = {contender: [found[contender, seed] for seed in numbers] for contender in names}
+    comparison = Comparison(name, chosen, numbers, runs, experiment)
+    comparison.write_csv(folder)
+    write_report(comparison, folder)
+    if as_json:
+        result = {"folder": str(folder), "seeds": list(numbers), "summary": comparison.summary()}
+        print(json.dumps(result))
+    else:
+        print(_markdown(comparison.table()), "", *comparison.notes, sep="\n")
+        print(f"Report: {folder / 'report.html'}")
+
+
+def _chosen_task(
+    name: str, episodes: int | None, trials: int | None, height: float | None
+) -> tuple[str, "Task"]:
+    from surefoot.tasks.climb import ClimbTask
+    from surefoot.tasks.loading import overridden
+    from surefoot.tasks.simulated import simulated_task
+
+    path, task = simulated_task(name, "navigate", "climb")
+    changes: dict[str, object]
+    if isinstance(task, ClimbTask):
+        if episodes is not None:
+            raise InputError(f"{name} is a climbing task; use --trials, not --episodes")
+        changes = {"learning": overridden(task.learning, trials=trials)}
+        changes["obstacle"] = overridden(task.obstacle, rise=height)
+    elif trials is not None or height is not None:
+        raise InputError(f"{name} is a navigation task; leave out --trials and --height")
+    else:
+        changes = {"learning": overridden(task.learning, episodes=episodes)}
+    return path.stem, task.model_copy(update=changes)
+
+
+def _gather(
+    task: "Task", wanted: list[tuple[str, int]], jobs: int | None, folder: Path
+) -> dict[tuple[str, int], "Result"]:
+    """Return the folder's results by contender and seed, having run those that it lacked."""
+    from surefoot.cli.compared_runs import run_all
+    from surefoot.comparing.results import keeping
+
+    with keeping(folder, task) as (results, add):
+        done = {(result.contender, result.seed) for result in results}
+        missing = [one for one in wanted if one not in done]
+        ready = len(wanted) - len(missing)
+        _say(
+            f"{ready} of {len(wanted)} runs are already in {folder}." if ready else f"In {folder}:"
+        )
+        try:
+            for count, run in enumerate(run_all(task, missing, jobs) if missing else (), ready + 1):
+                add(run)
+                wins = sum(one.end in ("goal", "climbed") for one in run.rounds)
+                _say(
+                    f"Run {count}/{len(wanted)}: {run.contender}, seed {run.seed}, "
+                    f"succeeded {wins} times in {len(run.rounds)}"
+                )
+        except KeyboardInterrupt:
+            _say("Stopped. The finished runs are kept, and the same command carries on.")
+            raise
+    return {(result.contender, result.seed): result for result in results}
+
+
+def _say(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
+
+
+def _markdown(rows: list[list[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    rows = [rows[0], ["-" * width for width in widths], *rows[1:]]
+    return "\n".join(f"| {' | '.join(map(str.ljust, row, widths))} |" for row in rows)

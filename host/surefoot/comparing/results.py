@@ -1,0 +1,108 @@
+"""What is kept of each run, and the folder that keeps it."""
+
+import hashlib
+import io
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from filelock import FileLock, Timeout
+from pydantic import TypeAdapter, ValidationError
+
+from surefoot.comparing.contenders import Task, kind_of
+from surefoot.errors import InputError
+from surefoot.runs.files import append_line, whole
+
+FORMAT = 1
+MANIFEST, RESULTS, LOCK = "comparison.json", "results.jsonl", ".lock"
+
+
+class Round(NamedTuple):
+    """An episode or a trial."""
+
+    end: str
+    length: float  # steps of an episode, or seconds of a trial
+    reward: float | None = None
+    stage: str | None = None
+
+
+class Result(NamedTuple):
+    contender: str
+    seed: int
+    rounds: list[Round]
+    learned: bool | None = None
+    success_rate: float | None = None
+
+
+_RESULT = TypeAdapter(Result)
+
+
+def fingerprint(task: Task) -> str:
+    """Return a digest of all that results depend on: the version, the task and its files."""
+    digest = hashlib.sha256(version("surefoot").encode())
+
+    def contents(path: Path) -> str:
+        with (path / "record.jsonl" if path.is_dir() else path).open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+
+    digest.update(json.dumps(task.model_dump(), default=contents).encode())
+    return digest.hexdigest()
+
+
+@contextmanager
+def keeping(path: Path, task: Task) -> Iterator[tuple[list[Result], Callable[[Result], None]]]:
+    """Yield the results that a folder holds for this task, and a function that adds one."""
+    about = {"format": FORMAT, "kind": kind_of(task), "version": version("surefoot")}
+    about |= {"fingerprint": fingerprint(task), "task": task.model_dump(mode="json")}
+    _check_same(path, about)
+    path.mkdir(parents=True, exist_ok=True)
+    try:
+        held = FileLock(path / LOCK, blocking=False).acquire()
+    except Timeout:
+        raise InputError(f"another process is comparing in {path}; use another --out") from None
+    with held:
+        with whole(path / MANIFEST) as draft:
+            draft.write_text(json.dumps(about, indent=1) + "\n", encoding="utf-8")
+        with io.FileIO(path / RESULTS, "a+") as file:
+            file.seek(0)
+            lines, newline, _ = file.readall().rpartition(b"\n")
+            file.truncate(len(lines + newline))  # a kill may have left part of a line
+            results = read_results(path)
+
+            def add(result: Result) -> None:
+                rounds = [one._asdict() for one in result.rounds]
+                line = json.dumps(result._asdict() | {"rounds": rounds})
+                append_line(file, f"{line}\n".encode())
+                results.append(result)
+
+            yield results, add
+
+
+def read_results(path: Path) -> list[Result]:
+    results = []
+    for number, line in enumerate((path / RESULTS).read_bytes().splitlines(), 1):
+        try:
+            results.append(_RESULT.validate_json(line))
+        except ValidationError as error:
+            raise InputError(
+                f"line {number} of {path / RESULTS} is damaged; remove it, and its run is redone"
+            ) from error
+    return results
+
+
+def _check_same(path: Path, about: dict[str, Any]) -> None:
+    if not path.exists() or {one.name for one in path.glob("*")} <= {LOCK, f".{MANIFEST}"}:
+        return
+    try:
+        before = json.loads((path / MANIFEST).read_bytes())
+        same = all(before[key] == about[key] for key in ("format", "fingerprint"))
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{path} is in use, and not by a comparison; use another --out") from error
+    if not same and (path / RESULTS).exists() and (path / RESULTS).stat().st_size:
+        raise InputError(
+            f"{path} holds a comparison of another task, other settings or another version of "
+            "Surefoot; use another --out"
+        )

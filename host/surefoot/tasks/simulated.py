@@ -1,0 +1,31 @@
+"""Tasks for work that nobody watches, which must never move a real robot."""
+
+import re
+from pathlib import Path
+
+from surefoot.errors import InputError
+from surefoot.tasks.climb import ClimbTask
+from surefoot.tasks.loading import MAX_BYTES, built_in_names, find_task, load, read_text
+from surefoot.tasks.navigate import NavigateTask
+
+OBSTACLE = re.compile(r"""^[ \t\["']*obstacle\b""", re.IGNORECASE | re.MULTILINE)
+
+
+def simulated_task(name: str, *verbs: str) -> tuple[Path, NavigateTask | ClimbTask]:
+    """Load a built-in task or a file of one of the verbs, `navigate` and `climb`."""
+    built_in = {task: verb for verb in verbs for task in built_in_names(verb)}
+    if name.lower() not in built_in and not Path(name).is_file():
+        raise InputError(
+            f"there is no task {name!r}; give a TOML file, or one of {', '.join(built_in)}"
+        )
+    path = find_task(built_in.get(name.lower(), verbs[0]), name)
+    climbs = verbs == ("climb",) or (
+        "climb" in verbs and OBSTACLE.search(read_text(path, MAX_BYTES))
+    )
+    task = load(ClimbTask, path) if climbs else load(NavigateTask, path)
+    if not task.robot.simulated:
+        raise InputError(
+            f"{path} is for a real robot, and this runs only in simulation; "
+            "take the robot's port or broker out of a copy of it"
+        )
+    return path, task
