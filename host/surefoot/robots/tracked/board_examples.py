@@ -34,5 +34,5 @@ _PINS = {
 
 
 def example_board_file(board: str) -> str:
-    template = Template((files(__package__) / "board_file.toml").read_text())
+    template = Template((files(__package__) / "board_file.toml").read_text(encoding="utf-8"))
     return template.substitute(_PINS[board], board=board)

@@ -39,7 +39,7 @@ def save_key(name: str, key: bytes) -> None:
 def load_key(name: str) -> bytes:
     path = key_path(name)
     try:
-        key = bytes.fromhex(path.read_text())
+        key = bytes.fromhex(path.read_text(encoding="utf-8-sig"))
     except (OSError, ValueError):
         key = b""
     if len(key) != KEY_BYTES:
