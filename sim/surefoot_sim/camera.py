@@ -57,21 +57,41 @@ class OverheadCamera:
         self._light = ((1 + self._rays @ slope) * vignette)[..., None].astype(np.float32)
 
         reflectance = ((np.arange(256) / 255) ** GAMMA).astype(np.float32)[arena.picture]
-        floor = Card(reflectance, arena.resolution, tuple(target))
-        self._floor = self._sample(floor, self._rays, cv2.BORDER_REFLECT)
-        self._empty = self._expose(self._floor, np.s_[:, :])
+        self._ground = Card(reflectance, arena.resolution, tuple(target))
+        self._fixtures: list[Card] = []
+        self.unplugged = False  # heeded by whatever carries the frames
+        self._render_floor()
         # Fresh noise for each frame would cost more than all the rest, so frames cut from a roll.
-        self._noise = np.rint(rng.normal(0, NOISE, 2 * self._empty.size)).astype(np.int16)
+        self._noise = np.rint(rng.normal(0, NOISE, 2 * width * height * 3)).astype(np.int8)
 
     def read(self) -> tuple[NDArray[np.uint8], float]:
         """Wait for the next frame; return it and the time at which it was taken."""
         self._clock.sleep(FRAME_PERIOD)
-        picture = self._empty.copy()
+        floor, empty = self._backdrop
+        offset = self._rng.integers(empty.size)
+        noise = self._noise[offset : offset + empty.size].reshape(empty.shape)
+        picture = np.asarray(cv2.add(empty, noise, dtype=cv2.CV_8U), np.uint8)
         if (cards := self._scene()) and (window := self._window(cards)):
-            picture[window] = self._expose(self._compose(cards, window), window)
-        offset = self._rng.integers(picture.size)
-        noise = self._noise[offset : offset + picture.size].reshape(picture.shape)
-        return np.asarray(cv2.add(picture, noise, dtype=cv2.CV_8U), np.uint8), self._clock.now()
+            exposed = self._expose(self._compose(floor, cards, window), window)
+            picture[window] = cv2.add(exposed, noise[window], dtype=cv2.CV_8U)
+        return picture, self._clock.now()
+
+    def lay(self, cards: Sequence[Card]) -> None:
+        """Replace the things that stay where they are, which are drawn only once."""
+        self._fixtures = list(cards)
+        self._render_floor()
+
+    def bump(self, turn: tuple[float, float, float] = (0.02, 0.01, 0.01)) -> None:
+        """Turn the camera by these radians about its own axes."""
+        self._rotation = self._rotation @ Rotation.from_rotvec(turn).as_matrix()
+        self._render_floor()
+
+    def floor_at(self, pixels: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Return the (x, y) on the floor that (n, 2) pixels show."""
+        flat = cv2.undistortPoints(pixels[:, None].astype(float), self._matrix, self._distortion)
+        rays = np.pad(np.reshape(flat, (-1, 2)), ((0, 0), (0, 1)), constant_values=1)
+        rays = rays @ self._rotation.T
+        return self.position[:2] - rays[:, :2] / rays[:, 2:] * self.position[2]
 
     def project(self, points: NDArray[np.float64]) -> NDArray[np.float64]:
         """Return the pixels at which (n, 3) points appear."""
@@ -94,8 +114,15 @@ class OverheadCamera:
         right, bottom = (pixels.max(axis=0) + margin).clip(0, self.size).astype(int)
         return np.s_[top:bottom, left:right] if left < right and top < bottom else None
 
-    def _compose(self, cards: Sequence[Card], window: tuple[slice, slice]) -> Field:
-        view = self._floor[window]
+    def _render_floor(self) -> None:
+        floor = self._sample(self._ground, self._rays, cv2.BORDER_REFLECT)
+        for card in self._fixtures:
+            if window := self._window([card]):
+                floor[window] = self._compose(floor, [card], window)
+        self._backdrop = floor, self._expose(floor, np.s_[:, :])
+
+    def _compose(self, floor: Field, cards: Sequence[Card], window: tuple[slice, slice]) -> Field:
+        view = floor[window]
         rays = np.asarray(cv2.resize(self._rays[window], None, fx=SUBSAMPLES, fy=SUBSAMPLES))
         for card in cards:
             fine = self._sample(card, rays, cv2.BORDER_CONSTANT)

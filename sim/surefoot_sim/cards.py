@@ -49,6 +49,23 @@ def chassis_card(length: float, width: float) -> Card:
     return _opaque(body, texel)
 
 
+def block_card(length: float, width: float, reflectance: float) -> Card:
+    texel = min(length, width) / 16
+    return _opaque(np.full((round(width / texel), round(length / texel)), reflectance), texel)
+
+
+def belt_card(length: float, first_radius: float, last_radius: float, reflectance: float) -> Card:
+    """Return a belt round two wheels, `length` apart along x, as seen from the side."""
+    texel = first_radius / 16
+    xs = np.arange(-(reach := round(length / 2 / texel) + 18), reach + 1) * texel
+    ys = np.arange(-18, 19)[:, None] * texel
+    share = (xs / length + 0.5).clip(0, 1)
+    radius = first_radius + share * (last_radius - first_radius)
+    depth = radius - np.hypot(xs - (share - 0.5) * length, ys)
+    card = _opaque(np.where(depth < first_radius / 5, BLACK, reflectance), texel)
+    return card._replace(face=card.face * np.pad(depth > 0, 2)[..., None])
+
+
 def chessboard_card(corners: tuple[int, int], square: float) -> Card:
     """Return a chessboard with so many inner corners along its x and y."""
     texels = 32

@@ -1,7 +1,7 @@
 """What stands under the camera, and the simulated person who carries things on and off."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Protocol
 
 import numpy as np
@@ -13,6 +13,7 @@ from surefoot_sim.cards import Card, chassis_card, chessboard_card
 from surefoot_sim.clock import Clock
 
 PLACING_ERROR = (0.01, 0.01, 0.05)  # standard deviations, in metres and radians
+MARKER_INSET = 0.14  # metres from the edge of the floor
 CLICK_ERROR = 0.3  # pixels, on a zoomed picture
 
 
@@ -48,6 +49,9 @@ class Stage:
         camera_rng, self._rng = rng.spawn(2)
         self._robot_present = False
         self._held: list[Card] = []
+        self.lift = 0.0  # metres by which someone holds the robot off the floor
+        self.covered = False  # its marker
+        self.twin: tuple[float, float] | None = None  # where a second copy of the marker lies
         self.camera = OverheadCamera(arena, picture_size, self._scene, clock, camera_rng)
 
     def clear_floor(self) -> None:
@@ -56,10 +60,22 @@ class Stage:
     def place_robot(self, start: tuple[float, float, float]) -> None:
         """Put the robot down about as well as a person would."""
         self.body.place(*self._rng.normal(start, PLACING_ERROR).tolist())
-        self._robot_present = True
+        self._robot_present, self.lift = True, 0.0
 
     def stand_clear(self) -> None:
         """This person is never in the way."""
+
+    def lay_markers(self, markers: Sequence[Card]) -> None:
+        """Tape up to four markers near the corners of the floor, none quite straight."""
+        middle, span = self._middle_and_span()
+        corners = middle + (span / 2 - MARKER_INSET) * [(-1, -1), (1, -1), (1, 1), (-1, 1)]
+        turns = self._rng.normal(math.pi / 2, 0.1, 4)
+        self.camera.lay(
+            [
+                card.placed(x, y, 0, turn)
+                for card, (x, y), turn in zip(markers, corners, turns, strict=False)
+            ]
+        )
 
     def wave_chessboard(self, corners: tuple[int, int]) -> Iterator[NDArray[np.uint8]]:
         """Yield pictures of a chessboard held at a slant in each part of the view."""
@@ -90,7 +106,8 @@ class Stage:
         if not self._robot_present:
             return self._held
         x, y, heading = self.body.true_pose()
-        return [
-            self._chassis.placed(x, y, self._marker_height / 2, heading),
-            self._marker.placed(x, y, self._marker_height, heading),
-        ]
+        cards = [self._marker.placed(*self.twin, 0, 0)] if self.twin else []
+        cards.append(self._chassis.placed(x, y, self.lift + self._marker_height / 2, heading))
+        if not self.covered:
+            cards.append(self._marker.placed(x, y, self.lift + self._marker_height, heading))
+        return cards

@@ -7,7 +7,7 @@ import subprocess
 import time
 
 from support.commands import COMMAND
-from support.live_rig import live_rig
+from support.live_rig import calibrate, live_rig, on_stage
 from surefoot.tasks.loading import load
 from surefoot.tasks.navigate import NavigateTask
 
@@ -25,6 +25,7 @@ def test_an_episode_is_driven_and_a_kill_in_mid_move_releases_the_motors(tmp_pat
     (path := tmp_path / "task.toml").write_text(TASK)
     with live_rig(load(NavigateTask, path)) as (brick, stage, sections):
         path.write_text(TASK + sections)
+        calibration = calibrate(path, stage)
         command = [*COMMAND, "navigate", path, "--out", tmp_path / "run"]
         pipe = subprocess.PIPE
         with subprocess.Popen(command, stdin=pipe, stderr=pipe, text=True) as host:
@@ -37,9 +38,10 @@ def test_an_episode_is_driven_and_a_kill_in_mid_move_releases_the_motors(tmp_pat
 
             try:
                 await_request("Take the robot off")
+                stage.clear_floor()
                 press_enter()
                 await_request("Put the robot at (0.7, 0.7)")
-                stage.place_robot((0.7, 0.7, 0))
+                stage.place_robot(on_stage(stage, calibration, (0.7, 0.7, 0)))
                 press_enter()
                 await_request("Put the robot at")
                 truth = stage.body.true_pose()
@@ -57,6 +59,6 @@ def test_an_episode_is_driven_and_a_kill_in_mid_move_releases_the_motors(tmp_pat
     events = [json.loads(line) for line in (tmp_path / "run/record.jsonl").read_text().splitlines()]
     steps = [event for event in events if event["event"] == "step"]
     assert len(steps) == 2
-    assert math.dist(steps[-1]["next_pose"][:2], truth[:2]) < 0.015  # the lens is not calibrated
+    assert math.dist(on_stage(stage, calibration, steps[-1]["next_pose"])[:2], truth[:2]) < 0.01
     assert events[-1]["event"] == "stop"
     assert (tmp_path / "run/report.html").exists()

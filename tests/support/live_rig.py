@@ -1,69 +1,33 @@
-"""A simulated NXT and camera in real time, reached only by a serial port and a video stream."""
+"""Simulated rigs in real time, reached only by a serial port or MQTT and a video stream.
 
-import queue
-import threading
-from contextlib import contextmanager, suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+To disturb one, set `stage.lift` (metres), `stage.covered`, `stage.twin` (an x and y) or
+`stage.camera.unplugged`, or call `stage.camera.bump()`. A calibration has coordinates of its own:
+`on_stage` turns a pose in them into one for `stage.place_robot`, and `stage.camera.project` gives
+the pixel of a true place. A tracked robot keeps its key in SUREFOOT_KEYS.
+"""
 
-import cv2
-import numpy as np
+from contextlib import contextmanager
 
-from surefoot.cli.simulated_floor import set_stage, simulated_arena
-from surefoot.clock import WallClock
-from surefoot_sim.nxt.body import WheeledBody
-from surefoot_sim.nxt.brick import VirtualBrick
-from surefoot_sim.nxt.link import VirtualPort, serve_on_pty
+import tomlkit
 
-
-class SharedBrick(VirtualBrick):
-    """The camera's thread and the serial port's both bring it up to date."""
-
-    lock = threading.RLock()
-
-    def catch_up(self):
-        with self.lock:
-            super().catch_up()
-
-    def answer(self, telegram):
-        with self.lock:
-            return super().answer(telegram)
+from surefoot.cli.live_rig import live_floor, live_step
+from surefoot.cli.live_rig import on_stage as on_stage
+from surefoot.lab.calibrating import calibrate_by_markers
+from surefoot.tasks.climb import ClimbTask
+from surefoot.tasks.lab import LabTask
+from surefoot.tasks.loading import load
 
 
 @contextmanager
 def live_rig(task):
-    """Yield the brick, the stage, and the [robot] and [camera] sections that reach them."""
-    clock, rng = WallClock(), np.random.default_rng(0)
-    brick, arena = SharedBrick(clock), simulated_arena(task, rng)
-    body = WheeledBody(brick, arena, (1, 2), task.robot.wheel_diameter, rng)
-    stage = set_stage(task, arena, body, clock, rng)
+    """Yield the brick (if any), the stage, and the [robot] and [camera] sections that reach them.
 
-    class Stream(BaseHTTPRequestHandler):
-        def do_GET(self):
-            self.send_response(200)
-            self.send_header("Content-Type", "multipart/x-mixed-replace; boundary=frame")
-            self.end_headers()
-            with suppress(OSError):
-                while True:
-                    jpeg = cv2.imencode(".jpg", stage.camera.read()[0])[1].tobytes()
-                    head = f"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: {len(jpeg)}"
-                    self.wfile.write(head.encode() + b"\r\n\r\n" + jpeg + b"\r\n")
+    The robot stands at the task's start, or for a climb touches the riser, ready for calibrating.
+    """
+    with (live_step if isinstance(task, ClimbTask) else live_floor)(task) as rig:
+        sections = tomlkit.dumps({"robot": rig.robot, "camera": {"source": rig.source}})
+        yield rig.brick, rig.stage, f"\n{sections}"
 
-    paths = queue.Queue()
-    port = VirtualPort(brick, clock, rng)
-    threading.Thread(target=serve_on_pty, args=(port, paths.put), daemon=True).start()
-    with ThreadingHTTPServer(("127.0.0.1", 0), Stream) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        points = ", ".join(
-            f"{{ place = {place.tolist()}, pixel = {pixel.tolist()} }}"
-            for place, pixel in zip(*stage.survey_floor(), strict=True)
-        )
-        sections = f"""
-            [robot]
-            port = "{paths.get(timeout=10)}"
-            [camera]
-            source = "http://127.0.0.1:{server.server_port}/video"
-            height = {stage.camera.position[2]:.2f}
-            floor = [{points}]
-        """
-        yield brick, stage, sections
-        server.shutdown()
+
+def calibrate(path, stage):
+    return calibrate_by_markers(load(LabTask, path), stage.camera.read()[0])

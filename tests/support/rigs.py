@@ -4,9 +4,12 @@ import math
 
 import numpy as np
 
+from surefoot.cli.live_rig import floor_markers
 from surefoot.cli.rig import simulated_rig
 from surefoot.geometry import wrap_angle
-from surefoot.tasks.loading import find_task, load
+from surefoot.lab.calibrating import calibrate_by_markers
+from surefoot.tasks.lab import LabTask
+from surefoot.tasks.loading import find_task, load, validate
 from surefoot.tasks.navigate import NavigateTask
 from surefoot.tasks.shapes import extent_of
 from surefoot.vision.markers import MarkerFinder, marker_pose
@@ -14,6 +17,17 @@ from surefoot.vision.markers import MarkerFinder, marker_pose
 
 def built_in(name="paper"):
     return load(NavigateTask, find_task("navigate", name))
+
+
+def lab_task(folder, **tables):
+    return validate(LabTask, {"camera": {}, **tables}, "the test", folder)
+
+
+def calibrated_rig(folder, name="paper", seed=0):
+    """Return a stage with floor markers, and the calibration that they gave and saved."""
+    _, stage = simulated_rig(built_in(name), seed)
+    stage.lay_markers(floor_markers())
+    return stage, calibrate_by_markers(lab_task(folder), stage.camera.read()[0])
 
 
 def pose_errors(task, seed, count, marker_height=None):

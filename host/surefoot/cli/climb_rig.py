@@ -6,14 +6,16 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 from surefoot.cli.devices import RealDevices
-from surefoot.cli.given_calibration import given_calibration
 from surefoot.cli.simulated_site import simulated_climb_rig
-from surefoot.experiments.camera_site import CameraSite
+from surefoot.experiments.camera_site import CameraRig, CameraSite
 from surefoot.experiments.climb_rig import ClimbRig
 from surefoot.experiments.desk import Desk
 from surefoot.experiments.person import Person
+from surefoot.lab.calibrating import calibration_of
 from surefoot.robots.tracked import TrackedRobot
 from surefoot.tasks.climb import ClimbTask
+from surefoot.vision.markers import MarkerFinder
+from surefoot.vision.side_view import SideView
 
 
 @contextmanager
@@ -24,19 +26,22 @@ def open_climb_rig(
         yield simulated_climb_rig(task, seed, stream)
         return
     assert task.camera
-    calibration, robot, clock = given_calibration(task.camera), devices.robot(), devices.clock
+    calibration, robot, clock = calibration_of(task.camera, "climb"), devices.robot(), devices.clock
     assert isinstance(robot, TrackedRobot)
-    site = CameraSite(task, robot, devices.camera(), calibration, clock, Person(robot, desk).ask)
+    marker = task.robot.marker
+    finder = MarkerFinder(marker.dictionary, marker.id)
+    view = SideView(devices.camera(), calibration, finder, marker.size, clock)
+    site = CameraSite(task, robot, view, Person(robot, desk).ask)
     closing = threading.Event()
     with ThreadPoolExecutor(1) as pool:
 
         def keep_looking() -> None:
             while not closing.is_set():
-                site.look()
+                view.look()
 
         looking = pool.submit(keep_looking)
         try:
-            yield ClimbRig(robot, site, clock)
+            yield CameraRig(task, robot, site, clock)
         finally:
             closing.set()
             looking.result()

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable
 from contextlib import ExitStack
+from pathlib import Path
 from typing import Self
 
 from surefoot.cli import tracked_rig
@@ -10,10 +11,11 @@ from surefoot.clock import Clock, WallClock
 from surefoot.robots import Robot
 from surefoot.robots.nxt import NxtRobot, open_serial_port
 from surefoot.robots.nxt.serial_socket import Port
-from surefoot.tasks.camera import CameraSection
+from surefoot.tasks.camera import CameraSection, required
 from surefoot.tasks.robot import NxtSection
 from surefoot.tasks.tracked import TrackedSection
 from surefoot.vision.camera import Camera, LiveCamera
+from surefoot.vision.recordings import RecordedCamera
 
 
 class RealDevices:
@@ -48,10 +50,14 @@ class RealDevices:
         """Any number of threads may read it."""
         with self._opening:
             if self._camera is None:
-                section = self._camera_section
-                assert section
-                camera = LiveCamera(section.source, section.size, section.latency, self.clock)
-                self._camera = self._exits.enter_context(camera)
+                section = required(self._camera_section)
+                source, enter = section.source, self._exits.enter_context
+                if isinstance(source, Path):
+                    self._camera = enter(RecordedCamera(source, self.clock))
+                else:
+                    self._camera = enter(
+                        LiveCamera(source, section.size, section.latency, self.clock)
+                    )
             return self._camera
 
     def _new_robot(self) -> Robot:

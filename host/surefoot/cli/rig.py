@@ -7,13 +7,13 @@ import numpy as np
 
 from surefoot.cli import tracked_rig
 from surefoot.cli.devices import RealDevices, nxt_robot
-from surefoot.cli.given_calibration import given_calibration
 from surefoot.cli.simulated_floor import calibrate, set_stage, simulated_arena
 from surefoot.clock import Clock
 from surefoot.errors import DeviceError
 from surefoot.experiments.desk import Desk
 from surefoot.experiments.person import Person
 from surefoot.experiments.rig import Rig
+from surefoot.lab.calibrating import calibration_of
 from surefoot.robots import Robot
 from surefoot.tasks.navigate import NavigateTask
 from surefoot.tasks.tracked import TrackedSection
@@ -35,7 +35,7 @@ def open_rig(
             yield rig
         return
     assert task.camera
-    calibration, robot = given_calibration(task.camera), devices.robot()
+    calibration, robot = calibration_of(task.camera, "navigate"), devices.robot()
     camera, person = devices.camera(), Person(robot, desk)
     robot.health().check_battery()
     try:
@@ -44,7 +44,7 @@ def open_rig(
         person.ask("The robot was stopped, and is about to be re-armed; check that that is safe")
         robot.rearm()
         robot.check_armed()
-    yield Rig(robot, camera, calibration, person, devices.clock)
+    yield Rig(robot, camera, calibration, person, devices.clock, real_time=True)
 
 
 def simulated_rig(task: NavigateTask, seed: int, stream: int = 0) -> tuple[Rig, Stage]:

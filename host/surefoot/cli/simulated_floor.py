@@ -8,7 +8,8 @@ from surefoot.clock import Clock
 from surefoot.experiments.floor import paint
 from surefoot.tasks.navigate import NavigateTask
 from surefoot.tasks.shapes import extent_of
-from surefoot.vision.calibration import Calibration, calibrate_floor, calibrate_lens
+from surefoot.vision.calibration import Calibration, calibrate_floor
+from surefoot.vision.lens import calibrate_lens
 from surefoot.vision.markers import MarkerFinder
 from surefoot.vision.pictures import read_picture
 from surefoot_sim import textures

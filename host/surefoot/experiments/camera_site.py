@@ -8,15 +8,16 @@ from surefoot.climb.trials import Move
 from surefoot.clock import Clock
 from surefoot.errors import DeviceError
 from surefoot.experiments.climb import START_FLIPPER, brief_of, options_of
-from surefoot.robots.tracked import TrackedRobot
+from surefoot.experiments.climb_rig import ClimbRig
+from surefoot.experiments.handling import Handling
+from surefoot.robots.tracked import Outcome, Reading, TrackedRobot
 from surefoot.tasks.climb import ClimbTask
 from surefoot.tasks.tracked import LimitsSection
-from surefoot.vision.calibration import Calibration
-from surefoot.vision.camera import Camera
-from surefoot.vision.markers import MarkerFinder, marker_pose
+from surefoot.vision.frames import NotSeenError
+from surefoot.vision.side_view import BLIND, SideView
 
 UPRIGHT = 0.05  # radians from the starting angle
-BLIND = 1.0  # seconds without sight of the marker that stop a trial
+SHOVE_SECONDS = 1.0
 MISPLACED = 0.2  # wheelbases from the start
 
 Ask = Callable[[str], None]  # returns once the person has done it
@@ -37,54 +38,73 @@ def have_robot_placed(
 
 
 class CameraSite:
-    """The calibration's plane is upright, through the marker. Call `look` for every frame."""
-
-    def __init__(
-        self,
-        task: ClimbTask,
-        robot: TrackedRobot,
-        camera: Camera,
-        calibration: Calibration,
-        clock: Clock,
-        ask: Ask,
-    ) -> None:
-        self._task, self._robot, self._clock, self._ask = task, robot, clock, ask
-        self._camera, self._calibration, self._goal = camera, calibration, brief_of(task).goal
-        self._finder = MarkerFinder(task.robot.marker.dictionary, task.robot.marker.id)
-        self._sighting = (-math.inf, 0.0, 0.0)  # when, along and up
+    def __init__(self, task: ClimbTask, robot: TrackedRobot, view: SideView, ask: Ask) -> None:
+        self.view = view
+        self._task, self._robot, self._ask, self._goal = task, robot, ask, brief_of(task).goal
         self._floor = 0.0
 
-    def look(self) -> None:
-        frame = self._camera.read()
-        if frame and frame[0].shape[1::-1] == self._calibration.size:
-            found = self._finder.find(frame[0])
-            if len(found) == 1:
-                pose = marker_pose(found[0], self._calibration, 0.0)
-                self._sighting = (self._clock.now(), pose.x, pose.y)
-
     def place_robot(self, backwards: bool) -> None:
-        task = self._task
-        have_robot_placed(self._robot, task.robot.limits, task.gap, backwards, self._ask)
-        while True:
-            try:
-                error = self.fix()[0] - task.start
-            except DeviceError:
-                self._ask("The side camera cannot see the robot's marker; clear its view")
-                continue
-            if abs(error) <= MISPLACED * task.wheelbase:
-                self._floor = self._sighting[2]
-                return
-            way = "further from" if error > 0 else "nearer to"
-            self._ask(f"Move the robot {abs(error):.2f} m {way} the obstacle, and let go")
+        have_robot_placed(
+            self._robot, self._task.robot.limits, self._task.gap, backwards, self._ask
+        )
+        while request := self._correction(backwards):
+            self._ask(request)
 
     def fix(self) -> tuple[float, float]:
-        when, along, up = self._sighting
-        if self._clock.now() - when > BLIND:
-            raise DeviceError(
-                "the side camera lost the robot's marker; keep the whole climb in its view"
-            )
-        return along, up - self._floor
+        sighting = self.view.latest()
+        return sighting.along, sighting.up - self._floor
 
     def on_top(self, seen: Observation) -> bool:
         high = seen.z > self._task.height - self._task.obstacle.rise / 2
         return seen.x > self._goal and high and abs(seen.pitch) < LEVEL
+
+    def _correction(self, backwards: bool) -> str | None:
+        try:
+            sighting = self.view.catch_up()
+        except NotSeenError as trouble:
+            return f"Put this right first: {trouble}"
+        if (math.cos(sighting.heading) < 0) != backwards:
+            return (
+                f"Turn the robot to face {'away from ' * backwards}the obstacle, or else point "
+                "its marker's arrow at its front"
+            )
+        if abs(error := sighting.along - self._task.start) > MISPLACED * self._task.wheelbase:
+            way = "further from" if error > 0 else "nearer to"
+            return f"Move the robot {abs(error):.2f} m {way} the obstacle, and let go"
+        self._floor = sighting.up
+        return None
+
+
+class CameraRig(ClimbRig):
+    """Raises `NotSeenError`, which stops the robot, when a trial is disturbed."""
+
+    site: CameraSite
+
+    def __init__(
+        self, task: ClimbTask, robot: TrackedRobot, site: CameraSite, clock: Clock
+    ) -> None:
+        super().__init__(robot, site, clock)
+        self._handling, self._backwards = Handling(task), False
+        self._lag = (task.camera.latency if task.camera else 0.0) + BLIND
+
+    def begin(self, backwards: bool) -> Observation:
+        self._backwards = backwards
+        return super().begin(backwards)
+
+    def _conclude(self, outcome: Outcome) -> None:
+        """Each move ends with a fix of its own, and not one that the camera's lag left over."""
+        if outcome.ending == "tilted":  # the marker may well be hidden
+            self.end = "tipped"
+        else:
+            self.site.view.catch_up()
+            super()._conclude(outcome)
+
+    def _observe(self, reading: Reading) -> Observation:
+        now = super()._observe(reading)
+        shown = [seen for seen in self.seen if seen.time > now.time - SHOVE_SECONDS]
+        recent = [seen for seen in self.seen if seen.time > now.time - SHOVE_SECONDS - self._lag]
+        if self._handling.is_lifted(recent, self._backwards):
+            raise NotSeenError("the robot was picked up, or else robot.body is not as measured")
+        if self._handling.is_shoved(recent, shown):
+            raise NotSeenError("the robot was moved by hand")
+        return now

@@ -3,6 +3,7 @@
 from surefoot.experiments.climb import learn_and_check
 from surefoot.experiments.climb_rig import ClimbRig
 from surefoot.experiments.desk import Desk
+from surefoot.experiments.disturbance import Report, despite_disturbances
 from surefoot.experiments.recording import recording, with_discards
 from surefoot.runs.climb_history import ClimbHistory
 from surefoot.runs.climb_run import ClimbRun
@@ -26,8 +27,8 @@ class Climbing:
             run.save_logs([log.table for log in self._logs])
             rig.onlooker = desk.glimpse
 
-            def remaining_trials() -> None:
+            def remaining_trials(report: Report) -> None:
                 checked = len(ClimbHistory.of(run.events()).checks)
                 learn_and_check(run.learner(), run.manifest.task, rig, report, checked)
 
-            with_discards(remaining_trials, report)
+            with_discards(lambda: despite_disturbances(remaining_trials, report), report)

@@ -32,3 +32,4 @@ class Rig:
     calibration: Calibration
     operator: Operator
     clock: Clock
+    real_time: bool = False  # so the camera can be read while the robot moves

@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Callable
+from contextlib import ExitStack
+from functools import partial
 from typing import TypeVar
 
 from surefoot.arrays import Picture
 from surefoot.errors import DeviceError, InputError
 from surefoot.experiments.rig import Rig
-from surefoot.geometry import Pose, wrap_angle
+from surefoot.geometry import Outcome, Pose, outcome_between, wrap_angle
 from surefoot.navigate import Course
 from surefoot.navigate.episodes import Arrival
 from surefoot.robots import Travel
@@ -23,7 +25,10 @@ MOST_PLACINGS = 10
 SLIDE, COAST = 3.0, 0.05  # no move goes further than so many times its travel, plus so many metres
 STALE = 1.0  # seconds after which a pose is checked before it is acted on
 SHIFT, SWIVEL = 0.01, 0.05  # metres and radians
-MOST_IDLE_MOVES = 8  # stalled or cut short, in a row
+SKID, SPIN = 0.015, 0.2  # metres and radians, beyond what the wheels' travel explains
+NARROWEST = 0.08  # metres between any robot's wheels
+MOST_LAG = 2.0  # seconds that a buffered camera may be behind, beyond the move itself
+MOST_IDLE_MOVES = 8  # stalled, cut short or not seen to happen, in a row
 
 
 class WatchedRobot:
@@ -40,7 +45,9 @@ class WatchedRobot:
         self._start, self._actions = Pose(*task.course.start), task.robot.actions
         marker = task.robot.marker
         finder = MarkerFinder(marker.dictionary, marker.id)
-        self._locator = Locator(rig.camera, rig.calibration, finder, marker.height, rig.clock)
+        self._locator = Locator(
+            rig.camera, rig.calibration, finder, marker.height, rig.clock, marker.size
+        )
         self._idle_moves = 0
         self._pose, self._seen_at = self._start, -math.inf
 
@@ -51,7 +58,8 @@ class WatchedRobot:
     def reset(self) -> Pose:
         for _ in range(MOST_PLACINGS):
             self._rig.operator.place_robot(self._start)
-            pose, _ = self._locate()
+            self._locate()
+            pose = self._pose
             if not (ending := self._course.ending(pose, pose)):
                 return pose
             where = "in the goal" if ending == "goal" else "outside the bounds"
@@ -63,33 +71,61 @@ class WatchedRobot:
         travel, before = Travel(*self._actions[action]), self._pose
         if self._rig.clock.now() > self._seen_at + STALE and self._has_shifted():
             return Arrival(self._pose, False, math.dist(before[:2], self._pose[:2]) > COAST)
-        ending = self._rig.robot.move(travel).ending
-        self._idle_moves = 0 if ending == "done" else self._idle_moves + 1
+        with ExitStack() as stack:
+            suspicions = (
+                stack.enter_context(self._locator.watching()) if self._rig.real_time else []
+            )
+            ending = self._rig.robot.move(travel).ending
+            undisturbed = self._locate(level=True)
+            if undisturbed and ending == "done" and any(travel):
+                undisturbed = self._outlast_lag(before)
+        self._count_idle(ending == "done" and _differ(before, self._pose))
+        if undisturbed and not _could_come_of(outcome_between(before, self._pose), travel):
+            suspicions.append("the robot is not where its wheels could have taken it")
+        if undisturbed and suspicions:
+            self._report(Paused(f"{suspicions[0]}. That step does not count"))
+            self._rig.operator.stand_clear()
+            self._locate(level=True)
+            self._report(Resumed())
+        undisturbed = undisturbed and not suspicions
+        carried = math.dist(before[:2], self._pose[:2]) > SLIDE * max(map(abs, travel)) + COAST
+        if not undisturbed and self._course.ending(before, self._pose):
+            carried = True  # neither the goal nor the boundary is then the robot's doing
+        return Arrival(self._pose, undisturbed and not carried and ending != "stopped", carried)
+
+    def _outlast_lag(self, before: Pose) -> bool:
+        """A buffered camera still shows the robot where it began. Tell if that took no pause."""
+        deadline = self._rig.clock.now() + MOST_LAG
+        while not _differ(before, self._pose) and self._rig.clock.now() < deadline:
+            if not self._locate(level=True):
+                return False
+        return True
+
+    def _count_idle(self, moved: bool) -> None:
+        self._idle_moves = 0 if moved else self._idle_moves + 1
         if self._idle_moves >= MOST_IDLE_MOVES:
             raise DeviceError(
-                f"the robot has not finished any of its last {MOST_IDLE_MOVES} moves ({ending}); "
-                "check that its wheels are free and its motors plugged in"
+                f"the robot has not finished any of its last {MOST_IDLE_MOVES} moves; check that "
+                "its wheels are free, its motors plugged in, and the camera's picture live"
             )
-        pose, at_once = self._locate()
-        carried = math.dist(before[:2], pose[:2]) > SLIDE * max(map(abs, travel)) + COAST
-        return Arrival(pose, at_once and not carried and ending != "stopped", carried)
 
     def _has_shifted(self) -> bool:
         """After a pause, the action may have been chosen for a place that the robot has left."""
-        before, (now, _) = self._pose, self._locate()
-        turn = abs(wrap_angle(now.heading - before.heading))
-        return math.dist(before[:2], now[:2]) > SHIFT or turn > SWIVEL
+        before = self._pose
+        self._locate(level=True)
+        return _differ(before, self._pose)
 
-    def _locate(self) -> tuple[Pose, bool]:
-        """Return the robot's pose, and whether that took no pause."""
-        pose, at_once = self._wait_for(self._locator.locate)
+    def _locate(self, *, level: bool = False) -> bool:
+        """Find the robot's pose, and tell whether that took no pause."""
+        look = partial(self._locator.locate, level=level)
+        pose, at_once = self._wait_for(look)
         steady = at_once
         while not steady:  # whoever put things right may still have the robot in their hand
             self._rig.operator.stand_clear()
-            pose, steady = self._wait_for(self._locator.locate)
+            pose, steady = self._wait_for(look)
         self._pose = Pose(*(round(value, 5) for value in pose))
         self._seen_at = self._rig.clock.now()
-        return self._pose, at_once
+        return at_once
 
     def _wait_for(self, look: Callable[[], Seen]) -> tuple[Seen, bool]:
         """Return what was seen, and whether that took no pause."""
@@ -109,3 +145,16 @@ class WatchedRobot:
                     self._report(Resumed())
                 return seen, reason is None
         raise DeviceError(f"gave up waiting: {reason}")
+
+
+def _differ(before: Pose, now: Pose) -> bool:
+    turn = abs(wrap_angle(now.heading - before.heading))
+    return math.dist(before[:2], now[:2]) > SHIFT or turn > SWIVEL
+
+
+def _could_come_of(outcome: Outcome, travel: Travel) -> bool:
+    """Wheels may slip to nothing, and skid about as far as they roll, even on ice."""
+    least, most = sorted((0, sum(travel) / 2))
+    astray = math.hypot(outcome.ahead - min(max(outcome.ahead, least), most), outcome.left)
+    rolled = [abs(wheel) for wheel in travel]
+    return astray < max(rolled) + SKID and abs(outcome.turn) < sum(rolled) / NARROWEST + SPIN

@@ -1,43 +1,57 @@
 """The [camera] section, for a real camera."""
 
 import re
-from typing import Annotated, Self
+from pathlib import Path
 
-from pydantic import Field, PositiveFloat, PositiveInt, field_serializer, model_validator
+from pydantic import Field, PositiveInt, ValidationInfo, field_serializer, field_validator
 
-from surefoot.tasks.section import Point, Section, metres
-
-
-class FloorPoint(Section):
-    pixel: tuple[float, float]
-    place: Point
-
-
-class LensSection(Section):
-    """As OpenCV's `calibrateCamera` gives them, in pixels."""
-
-    focal: tuple[PositiveFloat, PositiveFloat]
-    centre: tuple[float, float]
-    distortion: tuple[float, float, float, float, float] = (0, 0, 0, 0, 0)
+from surefoot.errors import InputError
+from surefoot.tasks.section import Section, TaskPath
 
 
 class CameraSection(Section):
-    source: int | str = 0
+    """`source` is a device's number or name, a stream's address, or the path of a recording."""
+
+    source: int | str | Path = 0
     size: tuple[PositiveInt, PositiveInt] = (640, 480)
     latency: float = Field(0.3, ge=0, le=1.5)
-    floor: list[FloorPoint] = Field(min_length=4, max_length=1000)
-    height: Annotated[float, Field(ge=0.2), metres(30)] | None = None
-    lens: LensSection | None = None
+    calibration: TaskPath = Field(Path("calibration.toml"), validate_default=True)
+
+    @field_validator("source")
+    @classmethod
+    def _find_recording(cls, source: int | str | Path, info: ValidationInfo) -> int | str | Path:
+        if not isinstance(source, str):
+            return source
+        if source.isdecimal():
+            return int(source)
+        if "://" in source or source.startswith("/dev/"):
+            return source
+        folder: Path = (info.context or {}).get("folder", Path())
+        return path if (path := folder / Path(source).expanduser()).exists() else source
 
     @field_serializer("source")
-    def _without_secrets(self, source: int | str) -> int | str:
+    def _without_secrets(self, source: int | str | Path) -> int | str:
         """Run folders get shared, and any part of a stream's address may be a password."""
-        if isinstance(source, int) or re.fullmatch(r"/dev/[\w/.:-]+", source):
+        if isinstance(source, int):
             return source
-        return "(not stored)"
+        return str(source) if re.fullmatch(r"/dev/[\w/.:-]+", str(source)) else "(not stored)"
 
-    @model_validator(mode="after")
-    def _check_optics(self) -> Self:
-        if (self.height is None) == (self.lens is None):
-            raise ValueError("give either the camera's height above the floor, or its lens")
-        return self
+    @property
+    def recorded(self) -> bool:
+        return isinstance(self.source, Path)
+
+
+def required(camera: CameraSection | None) -> CameraSection:
+    if camera is None:
+        raise InputError("the task has no [camera] section; add one with its source")
+    return camera
+
+
+def check_can_guide(camera: CameraSection | None) -> None:
+    """Raise `ValueError` unless a real robot may be driven by this camera."""
+    if camera is None:
+        raise ValueError("a real robot needs a [camera] section")
+    if camera.recorded:
+        raise ValueError(
+            "camera.source is a recording, which cannot guide a real robot; give a live camera"
+        )

@@ -5,7 +5,7 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from surefoot.choices import MethodName, RewardName
-from surefoot.tasks.camera import CameraSection
+from surefoot.tasks.camera import CameraSection, check_can_guide
 from surefoot.tasks.robot import MarkedTrackedSection
 from surefoot.tasks.section import LOWER_CASE, Section, TaskPath, metres
 from surefoot.tasks.tracked import Friction, Length, Part
@@ -49,8 +49,8 @@ class ClimbTask(Section):
 
     @model_validator(mode="after")
     def _check_rig(self) -> Self:
-        if not self.robot.simulated and self.camera is None:
-            raise ValueError("a real robot needs a [camera] section, for the view from the side")
+        if not self.robot.simulated:
+            check_can_guide(self.camera)
         return self
 
     @property

@@ -1,11 +1,11 @@
 """The task file of `surefoot navigate`."""
 
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
 from surefoot.choices import AgentName
-from surefoot.tasks.camera import CameraSection
+from surefoot.tasks.camera import CameraSection, check_can_guide
 from surefoot.tasks.robot import NxtSection, RobotSection
 from surefoot.tasks.section import LOWER_CASE, Angle, Coordinate, Point, Section, TaskPath, metres
 from surefoot.tasks.shapes import Area, extent_of
@@ -78,6 +78,18 @@ class NavigateTask(Section):
 
     @model_validator(mode="after")
     def _check_rig(self) -> Self:
-        if not self.robot.simulated and self.camera is None:
-            raise ValueError("a real robot needs a [camera] section")
+        if not self.robot.simulated:
+            check_can_guide(self.camera)
         return self
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _check_course_is_drawn(cls, table: Any, validate: Any) -> Any:
+        # A mistyped name, or another verb's table, has a message of its own.
+        if isinstance(table, dict) and set(map(str.lower, table)) <= {*cls.model_fields} - {
+            "course"
+        }:
+            raise ValueError(
+                "there is no [course] yet; draw one on the page that `surefoot serve` opens"
+            )
+        return validate(table)

@@ -1,7 +1,7 @@
 """From pixels to metres: a lens model, a floor homography and the camera's place."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
@@ -9,7 +9,6 @@ import numpy as np
 from surefoot.arrays import Floats, Picture
 from surefoot.errors import InputError
 
-LEAST_BOARD_VIEWS = 3
 MOST_FLOOR_ERROR = 0.02  # of the floor points' span
 
 
@@ -17,6 +16,7 @@ MOST_FLOOR_ERROR = 0.02  # of the floor points' span
 class Lens:
     matrix: Floats
     distortion: Floats  # OpenCV's k1, k2, p1, p2, k3
+    error: float | None = None  # root mean square pixels on a board; None if it was only estimated
 
     def undistort(self, pixels: Floats) -> Floats:
         """Return the (n, 2) directions that pixels look in, as x/z and y/z."""
@@ -33,11 +33,16 @@ class Lens:
 
 @dataclass(frozen=True)
 class Calibration:
+    """For a climb the "floor" is `upright`: x runs toward the obstacle, and y up."""
+
     size: tuple[int, int]  # the pictures' width and height
     lens: Lens
     floor_from_ray: Floats  # homography
     camera: Floats  # x, y and height
     error: float  # root mean square metres at the floor points
+    upright: bool = False
+    markers: Mapping[int, Floats] = field(default_factory=dict)  # each one's (4, 2) corners
+    view: Picture | None = None  # what the camera then saw, by which a bump is noticed
 
     def locate(self, pixels: Floats, height: float = 0.0) -> Floats:
         """Return the (x, y) of things seen at these pixels that are `height` above the floor."""
@@ -73,32 +78,8 @@ class Calibration:
         return np.asarray(view, np.uint8)
 
 
-def calibrate_lens(pictures: Iterable[Picture], corners: tuple[int, int]) -> Lens:
-    """Fit a lens to pictures of a chessboard with so many inner corners, held at varied slants."""
-    views = []
-    for picture in pictures:
-        grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
-        found, points = cv2.findChessboardCorners(grey, corners, flags=cv2.CALIB_CB_FAST_CHECK + 1)
-        if found:
-            grid = points.reshape(corners[1], corners[0], 2)
-            square = min(np.linalg.norm(np.diff(grid, axis=axis), axis=2).min() for axis in (0, 1))
-            reach = max(int(square / 3), 2)
-            until = (cv2.TERM_CRITERIA_EPS + cv2.TERM_CRITERIA_COUNT, 30, 0.001)
-            views.append(cv2.cornerSubPix(grey, points, (reach, reach), (-1, -1), until))
-    if len(views) < LEAST_BOARD_VIEWS:
-        raise InputError(
-            f"the chessboard was found in {len(views)} pictures, and {LEAST_BOARD_VIEWS} are "
-            "needed; show all of it, flat and well lit"
-        )
-    board = np.mgrid[0:1, : corners[1], : corners[0]][::-1].reshape(3, -1).T.astype(np.float32)
-    _, matrix, distortion, *_ = cv2.calibrateCamera(
-        [board] * len(views), views, grey.shape[::-1], None, None, flags=cv2.CALIB_FIX_K3
-    )
-    return Lens(np.asarray(matrix), np.ravel(distortion))
-
-
 def calibrate_floor(
-    size: tuple[int, int], lens: Lens, places: Floats, pixels: Floats
+    size: tuple[int, int], lens: Lens, places: Floats, pixels: Floats, *, upright: bool = False
 ) -> Calibration:
     """Fit the floor to four or more measured (x, y) places and the pixels that show them."""
     rays = lens.undistort(pixels)
@@ -108,30 +89,16 @@ def calibrate_floor(
     error = float(np.sqrt(((_transform(rays, homography) - places) ** 2).sum(axis=1).mean()))
     depths = np.column_stack([rays, np.ones(len(rays))]) @ homography[2]
     if error > MOST_FLOOR_ERROR * np.ptp(places, axis=0).max() or np.ptp(np.sign(depths)):
-        raise InputError("the floor points do not fit one flat floor; check each pixel and place")
+        raise InputError("the floor points do not fit one flat floor; check their order and sizes")
     points = np.pad(places, ((0, 0), (0, 1)))
     _, turn, shift = cv2.solvePnP(points, rays, np.eye(3), np.zeros(4), flags=cv2.SOLVEPNP_SQPNP)
     camera = -cv2.Rodrigues(turn)[0].T @ shift.ravel()
-    if camera[2] <= 0:
+    if camera[2] <= 0 and not upright:  # an obstacle may be on either hand
         raise InputError(
             "the floor points are mirrored: seen from above, y must run to the left of x. "
-            "Swap x and y, or measure from another corner"
+            "Go round the corners anticlockwise"
         )
-    return Calibration(size, lens, np.asarray(homography), camera, error)
-
-
-def calibrate_from_height(
-    size: tuple[int, int], height: float, places: Floats, pixels: Floats
-) -> Calibration:
-    """Calibrate a lens that does not distort, from the camera's height and the floor points."""
-    focal, (x, y) = float(max(size)), (np.array(size) - 1) / 2
-    for _ in range(
-        8
-    ):  # from overhead, the height found is nearly in proportion to the focal length
-        lens = Lens(np.array([[focal, 0, x], [0, focal, y], [0, 0, 1]]), np.zeros(5))
-        calibration = calibrate_floor(size, lens, places, pixels)
-        focal *= height / calibration.camera[2]
-    return calibration
+    return Calibration(size, lens, np.asarray(homography), camera, error, upright)
 
 
 def _transform(points: Floats, homography: cv2.typing.MatLike) -> Floats:

@@ -1,5 +1,6 @@
 """Cameras, and a real one through OpenCV."""
 
+import os
 import threading
 from typing import Protocol, Self
 
@@ -10,7 +11,8 @@ from surefoot.arrays import Picture
 from surefoot.clock import Clock
 from surefoot.errors import DeviceError
 
-FRAME_TIMEOUT = 1.0
+FRAME_TIMEOUT = 1.0  # seconds
+STREAM_TIMEOUT = 5000  # milliseconds, for a stream to open or to send more
 
 
 class Camera(Protocol):
@@ -21,7 +23,8 @@ class Camera(Protocol):
 class LiveCamera:
     """A device or stream, drained by a thread so that no frame waits in a buffer.
 
-    `latency` is the longest that a frame takes to arrive, in seconds.
+    `latency` is the longest that a frame takes to arrive, in seconds. Any number of threads
+    may read, and they share each picture, which is read-only.
     """
 
     def __init__(
@@ -33,11 +36,17 @@ class LiveCamera:
         self._closing = threading.Event()
 
     def __enter__(self) -> Self:
+        # Both libraries would print a stream's address, with any password in it.
+        os.environ["OPENCV_FFMPEG_LOGLEVEL"] = "-8"
+        cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
         capture = cv2.VideoCapture()
         if not self._open(capture):
             raise DeviceError(
                 "cannot open the camera; check camera.source, and that no other program is using it"
             )
+        if capture.get(cv2.CAP_PROP_FRAME_COUNT) > 0:
+            capture.release()
+            raise DeviceError("camera.source is a recording; give its path, or a live camera")
         self._thread = threading.Thread(target=self._drain, args=(capture,), daemon=True)
         self._thread.start()
         return self
@@ -51,7 +60,11 @@ class LiveCamera:
             return self._frame if self._arrived.wait(FRAME_TIMEOUT) else None
 
     def _open(self, capture: cv2.VideoCapture) -> bool:
-        if (opened := capture.open(self._source)) and isinstance(self._source, int):
+        if isinstance(self._source, str) and "://" in self._source:
+            waits = cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, cv2.CAP_PROP_READ_TIMEOUT_MSEC
+            settings = [value for wait in waits for value in (wait, STREAM_TIMEOUT)]
+            return capture.open(self._source, cv2.CAP_FFMPEG, settings)
+        if opened := capture.open(self._source):
             capture.set(cv2.CAP_PROP_FRAME_WIDTH, self._size[0])
             capture.set(cv2.CAP_PROP_FRAME_HEIGHT, self._size[1])
         return opened
@@ -60,6 +73,7 @@ class LiveCamera:
         while not self._closing.is_set():
             delivered, picture = capture.read()
             if delivered:
+                picture.flags.writeable = False
                 with self._arrived:
                     self._frame = (np.asarray(picture, np.uint8), self._clock.now() - self._latency)
                     self._arrived.notify_all()

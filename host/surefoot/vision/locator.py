@@ -1,26 +1,34 @@
-"""Where the robot has come to rest, from frames that can be trusted."""
+"""Where the robot has come to rest, and whether anyone touched it on the way."""
 
 import math
-import zlib
-from collections import deque
+import threading
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 
-from surefoot.arrays import Picture
+from surefoot.arrays import Floats, Picture
 from surefoot.clock import Clock
 from surefoot.geometry import Pose, wrap_angle
 from surefoot.vision.calibration import Calibration
 from surefoot.vision.camera import Camera
-from surefoot.vision.markers import MarkerFinder, marker_pose
+from surefoot.vision.frames import PATIENCE, Frames, only_one
+from surefoot.vision.frames import NotSeenError as NotSeenError
+from surefoot.vision.markers import MarkerFinder, marker_height, marker_pose
+from surefoot.vision.tracker import MarkerTracker
 
-PATIENCE = 2.0  # seconds; one bad frame is no reason to pause
 STILL_DISTANCE, STILL_TURN = 0.003, 0.03  # between two frames of a robot at rest
-REMEMBERED_FRAMES = 64
+STILL_SECONDS = 0.08  # between those frames, or a slow robot would pass for one at rest
+LEAST_LIFT = 0.04  # metres
+LEAST_GROWTH = 0.7  # pixels along the marker's side, for a lift to be believed
+HIDDEN_SECONDS, HIDDEN_FRAMES = 0.6, 3  # a hand needs longer than this to move a robot
+LIFTED_FRAMES = 2
 
-
-class NotSeenError(Exception):
-    """The camera gives no trustworthy view just now. The message says why."""
+LIFTED = "the robot has been picked up; put it down on the floor"
 
 
 class Locator:
+    """Given `marker_size`, it can also tell a robot that is higher than when last located."""
+
     def __init__(
         self,
         camera: Camera,
@@ -28,56 +36,83 @@ class Locator:
         finder: MarkerFinder,
         marker_height: float,
         clock: Clock,
+        marker_size: float | None = None,
     ) -> None:
         self._camera, self._calibration, self._clock = camera, calibration, clock
-        self._finder, self._marker_height = finder, marker_height
-        self._seen: deque[int] = deque(maxlen=REMEMBERED_FRAMES)
+        self._marker_height, self._marker_size = marker_height, marker_size
+        self._frames = Frames(camera, calibration, clock)
+        self._tracker, self._watcher = MarkerTracker(finder), MarkerTracker(finder)
+        self._rest: float | None = None  # how high the marker looked when last located
 
     def photograph(self) -> Picture:
         """Return a picture taken from now on, or raise `NotSeenError`."""
-        return self._fresh_frame(self._clock.now())
+        picture = self._frames.taken_after(self._clock.now())
+        self._frames.check_aim(picture)
+        return picture
 
-    def locate(self) -> Pose:
+    def locate(self, *, level: bool = False) -> Pose:
         """Return the mean of two agreeing poses seen from now on, or raise `NotSeenError`.
 
         One frame would not do: a camera that froze in mid-move still gives one that is new.
+        With `level`, the robot must be no higher than when it was last located.
         """
-        since, earlier, near = self._clock.now(), None, None
+        since, earlier = self._clock.now(), None
         while True:
-            found = self._finder.find(self._fresh_frame(since), near)
-            near = found[0] if len(found) == 1 else None
-            if near is not None:
-                pose = marker_pose(near, self._calibration, self._marker_height)
+            picture = self._frames.taken_after(since)
+            try:
+                corners = only_one(self._tracker.find(picture))
+                if level and self._is_lifted(corners):
+                    raise NotSeenError(LIFTED)
+                pose = marker_pose(corners, self._calibration, self._marker_height)
                 if earlier and (mean := _mean_if_still(earlier, pose)):
+                    self._frames.check_aim(picture)
+                    self._rest = self._height_of(corners)
                     return mean
-                earlier, trouble = pose, "the robot is still moving"
-            elif found:
-                trouble = "more than one copy of the robot's marker is in view; remove the others"
-            else:
-                trouble = "the robot's marker is lost; uncover it, or bring the robot into view"
-            if self._clock.now() > since + PATIENCE:
-                raise NotSeenError(trouble)
+                earlier = pose
+                self._clock.sleep(STILL_SECONDS)
+                raise NotSeenError("the robot is still moving; let go of it")
+            except NotSeenError:
+                if self._clock.now() > since + PATIENCE:
+                    raise
 
-    def _fresh_frame(self, since: float) -> Picture:
-        deadline = self._clock.now() + PATIENCE
-        trouble = "the camera sends no pictures; check its cable"
-        while self._clock.now() <= deadline:
+    @contextmanager
+    def watching(self) -> Iterator[list[str]]:
+        """Follow the robot in a thread. The list gains a reason if a hand may have moved it."""
+        suspicions: list[str] = []
+        closing = threading.Event()
+        with ThreadPoolExecutor(1) as pool:
+            watch = pool.submit(self._watch, closing, suspicions)
+            try:
+                yield suspicions
+            finally:
+                closing.set()
+        watch.result()
+
+    def _watch(self, closing: threading.Event, suspicions: list[str]) -> None:
+        lifted, misses = 0, list[float]()
+        while not (closing.is_set() or suspicions):
             if (frame := self._camera.read()) is None:
                 continue
-            picture, taken = frame
-            if picture.shape[1::-1] != self._calibration.size:
-                raise NotSeenError(
-                    "the camera's pictures are {}x{}, but it was calibrated at {}x{}".format(
-                        *picture.shape[1::-1], *self._calibration.size
-                    )
+            if found := self._watcher.find(frame[0]):
+                lifted, misses = lifted + 1 if all(map(self._is_lifted, found)) else 0, []
+            else:
+                misses.append(frame[1])
+            if lifted >= LIFTED_FRAMES:
+                suspicions.append("the robot was picked up while it moved")
+            elif len(misses) >= HIDDEN_FRAMES and misses[-1] - misses[0] > HIDDEN_SECONDS:
+                suspicions.append(
+                    "the robot's marker was hidden while it moved; keep clear of it, "
+                    "or add light if it blurs"
                 )
-            # Sensor noise makes every real frame differ from every other.
-            checksum = zlib.crc32(picture.data)
-            if taken >= since and checksum not in self._seen:
-                self._seen.append(checksum)
-                return picture
-            trouble = "the camera's picture is frozen; plug it in again"
-        raise NotSeenError(trouble)
+
+    def _height_of(self, corners: Floats) -> float:
+        size = self._marker_size
+        return marker_height(corners, self._calibration, size) if size else 0.0
+
+    def _is_lifted(self, corners: Floats) -> bool:
+        doubt = self._calibration.camera[2] * LEAST_GROWTH / math.dist(*corners[:2])
+        rest = self._rest
+        return rest is not None and self._height_of(corners) - rest > max(LEAST_LIFT, doubt)
 
 
 def _mean_if_still(a: Pose, b: Pose) -> Pose | None:

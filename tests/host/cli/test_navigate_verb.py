@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from support.commands import surefoot
+from support.rigs import calibrated_rig
 from surefoot.runs.opening import open_run
 
 COURSE = """
@@ -84,17 +85,17 @@ def test_a_photographed_floor_painted_labels_and_odd_action_names(tmp_path):
 def test_mistakes_exit_with_2_and_leave_no_run(tmp_path):
     ours, theirs = os.openpty()
     tty.setraw(theirs)
-    corners = [(0, 0), (2, 0), (2, 1.5), (0, 1.5)]
-    points = [f"{{ place = [{x}, {y}], pixel = [{x * 300}, {470 - y * 300}] }}" for x, y in corners]
-    camera = f"[camera]\nheight = 2\nfloor = [{','.join(points)}]"
-    silent = f'[robot]\nport = "{os.ttyname(theirs)}"\n{camera}'
+    silent = f'[robot]\nport = "{os.ttyname(theirs)}"\n[camera]'
     (tmp_path / "silent.toml").write_text(COURSE + silent)
+    (tmp_path / "raw.toml").write_text(f'{COURSE}{silent}\ncalibration = "none.toml"')
+    calibrated_rig(tmp_path)
     (tmp_path / "photo.toml").write_text(COURSE + '[simulation]\nfloor = { photo = "photo.toml" }')
     for arguments, cause in [
         (["nowhere"], "no task 'nowhere'.*ledge"),
         (["--agent", "best"], "agent.*ram-rmax"),
         (["--episodes", "0"], "episodes"),
         (["photo.toml"], "cannot read the picture"),
+        (["raw.toml"], "not calibrated.*surefoot calibrate"),
         (["silent.toml"], "brick is silent"),
         (["--out", "photo.toml/run"], "Not a directory"),
     ]:

@@ -43,9 +43,6 @@ REAL = (
 port = "/dev/rfcomm0"
 [camera]
 source = "http://user:secret@127.0.0.1:9/video"
-height = 2
-floor = [{pixel=[0,0],place=[0,1]}, {pixel=[9,0],place=[1,1]},
-         {pixel=[9,9],place=[1,0]}, {pixel=[0,9],place=[0,0]}]
 """
 )
 

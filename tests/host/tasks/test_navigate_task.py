@@ -12,7 +12,7 @@ bounds = { box = [0.2, 0.2, 1.7, 1.2] }
 goal = { circle = [1.5, 1.0, 0.08] }
 start = [0.4, 0.4, 0.0]
 """
-CAMERA = "[camera]\nheight = 2\nfloor = [" + "{ pixel = [0, 0], place = [0, 0] }, " * 4 + "]\n"
+CAMERA = "[camera]\n"
 
 
 @pytest.fixture
@@ -80,7 +80,7 @@ def test_a_cameras_password_is_not_stored(read, source):
         (COURSE.replace("1.7, 1.2", "1700, 1200"), "not millimetres"),
         (COURSE.replace("1.7, 1.2", "90, 90"), "coarser resolution"),
         (COURSE.replace("start =", "start"), "line 5"),
-        ("", "course: this is missing"),
+        ("", r"no \[course\] yet.*surefoot serve"),
         ("a = " + "[" * 5000, "nested|TOML"),
         ("#" * 2_000_000, "limit"),
     ],

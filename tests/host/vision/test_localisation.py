@@ -7,9 +7,11 @@ import pytest
 from support.rigs import built_in, pose_errors
 from surefoot.cli.rig import simulated_rig
 from surefoot.errors import InputError
-from surefoot.vision.calibration import calibrate_from_height, calibrate_lens
+from surefoot.vision.calibration import Lens, calibrate_floor
+from surefoot.vision.lens import calibrate_lens
 from surefoot.vision.markers import MarkerFinder, marker_pose
 
+LENS = Lens(np.array([[600, 0, 319.5], [0, 600, 239.5], [0, 0, 1]]), np.zeros(5))  # 2 m up
 SQUARE = np.array([[0, 0], [2, 0], [2, 1.5], [0, 1.5]])
 SQUARE_PIXELS = np.array([[20, 465], [620, 465], [620, 15], [20, 15]]) - 0.5
 
@@ -33,7 +35,7 @@ def test_a_printed_marker_heads_toward_its_top_edge():
     picture = cv2.cvtColor(page, cv2.COLOR_GRAY2BGR)
     [corners] = MarkerFinder("4X4_50", 7).find(picture)
     np.testing.assert_allclose(corners, [[440, 60], [499, 60], [499, 119], [440, 119]], atol=0.1)
-    calibration = calibrate_from_height((640, 480), 2.0, SQUARE, SQUARE_PIXELS)
+    calibration = calibrate_floor((640, 480), LENS, SQUARE, SQUARE_PIXELS)
     assert marker_pose(corners, calibration, 0.2) == pytest.approx(
         (1.45, 1.2, math.pi / 2), abs=1e-3
     )
@@ -50,7 +52,7 @@ def test_a_small_marker_is_found_in_a_large_picture():
 
 @pytest.mark.parametrize("shape", [(480, 640), (90, 120)])
 def test_the_floor_view_puts_each_cell_where_the_course_has_it(shape):
-    calibration = calibrate_from_height((640, 480), 2.0, SQUARE, SQUARE_PIXELS)
+    calibration = calibrate_floor((640, 480), LENS, SQUARE, SQUARE_PIXELS)
     picture = np.zeros((480, 640), np.uint8)
     picture[315:, 320:] = 255  # x over 1 m and y under 0.5 m
     resolution = 2 / shape[1]
@@ -75,7 +77,7 @@ def test_the_cameras_place_is_recovered_from_pictures_and_clicks():
 )
 def test_floor_points_that_cannot_be_right_are_refused(places, cause):
     with pytest.raises(InputError, match=cause):
-        calibrate_from_height((640, 480), 2.0, places, SQUARE_PIXELS)
+        calibrate_floor((640, 480), LENS, places, SQUARE_PIXELS)
 
 
 def test_a_missing_chessboard_and_an_unknown_marker_are_named():

@@ -1,0 +1,32 @@
+"""A trial that was disturbed is taken back, and made again once things are put right."""
+
+from collections.abc import Callable
+
+from surefoot.climb.trials import Began, Checked, Finished
+from surefoot.runs.events import Discarded, Event, Paused, Resumed
+from surefoot.vision.frames import NotSeenError
+
+Report = Callable[[Event], None]
+
+
+def despite_disturbances(work: Callable[[Report], None], report: Report) -> None:
+    """Do work that starts from the record, and whose first act is to have the robot placed."""
+    paused = in_trial = False
+
+    def note(event: Event) -> None:
+        nonlocal paused, in_trial
+        if paused and isinstance(event, Began | Checked):
+            paused = False
+            report(Resumed())
+        if isinstance(event, Began | Finished):
+            in_trial = isinstance(event, Began)
+        report(event)
+
+    while True:
+        try:
+            return work(note)
+        except NotSeenError as trouble:
+            if in_trial:
+                report(Discarded())
+            paused, in_trial = True, False
+            report(Paused(f"{trouble}. That attempt does not count"))

@@ -1,0 +1,1 @@
+"""Setting up a real robot and camera."""

@@ -1,0 +1,161 @@
+"""Checks of everything that a run needs. None of them moves the robot."""
+
+import math
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from surefoot.arrays import Picture
+from surefoot.errors import DeviceError, SurefootError
+from surefoot.experiments.floor import blank_course, check_in_view
+from surefoot.lab.calibrating import calibration_of, describe
+from surefoot.robots import Robot
+from surefoot.tasks.camera import required
+from surefoot.tasks.climb import ClimbTask
+from surefoot.tasks.lab import LabTask, kind_of
+from surefoot.tasks.loading import load
+from surefoot.tasks.navigate import NavigateTask
+from surefoot.vision import frames
+from surefoot.vision.calibration import Calibration
+from surefoot.vision.camera import Camera
+from surefoot.vision.landmarks import Landmarks
+from surefoot.vision.markers import MarkerFinder, facing_pose, grey_of, marker_looks, marker_pose
+
+FRAMES = 8
+SMALLEST_MARKER = 16  # pixels along a side
+MOST_MISSIZE = 0.25  # of the marker's stated size
+
+
+class Finding(NamedTuple):
+    name: str
+    ok: bool
+    detail: str  # with the remedy, unless it is ok
+
+
+class Devices(Protocol):
+    def robot(self) -> Robot: ...
+
+    def camera(self) -> Camera: ...
+
+
+def examine(task: LabTask, devices: Devices, path: Path | None = None) -> Iterator[Finding]:
+    """Yield each finding as it is made. Given the task's `path`, the whole file is checked too."""
+    if path:
+        yield _finding("task", lambda: _check_task(path))
+    sight = _Sight(task, devices)
+    yield _finding("camera", sight.check_camera)
+    yield _finding("calibration", sight.check_calibration)
+    yield _finding("marker", sight.check_marker)
+    yield from _examine_robot(task, devices)
+
+
+def _finding(name: str, check: Callable[[], str]) -> Finding:
+    try:
+        return Finding(name, True, check())
+    except (SurefootError, frames.NotSeenError) as trouble:
+        return Finding(name, False, str(trouble))
+
+
+def _check_task(path: Path) -> str:
+    if kind_of(path) == "climb":
+        obstacle = load(ClimbTask, path).obstacle
+        return f"a climb of {obstacle.steps} x {obstacle.rise:g} m"
+    task = load(NavigateTask, path)
+    course = blank_course(task.course)
+    if task.camera and task.camera.calibration.exists():
+        check_in_view(task.course, calibration_of(task.camera, "navigate"))
+    return f"a course of {course.allowed.sum() * course.resolution**2:.2f} square metres"
+
+
+class _Sight:
+    """Each check uses what those before it found, and does without if they failed."""
+
+    def __init__(self, task: LabTask, devices: Devices) -> None:
+        self._task, self._devices = task, devices
+        self._pictures: list[Picture] = []
+        self._calibration: Calibration | None = None
+
+    def check_camera(self) -> str:
+        camera, arrivals = self._devices.camera(), list[float]()
+        while len(arrivals) < FRAMES:
+            if (frame := camera.read() or camera.read()) is None:
+                raise DeviceError(frames.SILENT)
+            self._pictures.append(frame[0])
+            arrivals.append(time.monotonic())
+        size = "{}x{}".format(*self._pictures[0].shape[1::-1])
+        if required(self._task.camera).recorded:
+            return f"a recording of {size}, which serves for checks but cannot guide a robot"
+        if len(set(map(frames.checksum_of, self._pictures))) == 1:
+            raise DeviceError(frames.FROZEN)
+        return (
+            f"{size} at {(FRAMES - 1) / max(arrivals[-1] - arrivals[0], 0.01):.0f} frames a second"
+        )
+
+    def check_calibration(self) -> str:
+        calibration = calibration_of(required(self._task.camera), self._task.kind)
+        picture = self._seen()[-1]
+        frames.check_size(picture, calibration.size)
+        assert calibration.view is not None
+        if not Landmarks(calibration.view).in_place(picture):
+            raise DeviceError(
+                "the camera has moved, or its view is blocked; run `surefoot calibrate` again"
+            )
+        self._calibration = calibration
+        return describe(calibration)
+
+    def check_marker(self) -> str:
+        marker, calibration = self._task.robot.marker, self._calibration
+        finder = MarkerFinder(marker.dictionary, marker.id)
+        sightings = [finder.find(picture) for picture in self._seen()]
+        best = int(np.argmax([len(found) for found in sightings]))
+        corners = frames.only_one(sightings[best])
+        side, count = math.dist(*corners[:2]), sum(map(len, sightings))
+        seen = f"seen in {count} of {len(sightings)} frames, {side:.0f} pixels wide"
+        if side < SMALLEST_MARKER or count < len(sightings) - 1:
+            raise DeviceError(
+                f"{seen}; add light, bring the camera nearer, or raise robot.marker.size and "
+                "print it again"
+            )
+        if calibration is None:
+            return seen
+        outline = finder.reader.true_outline(grey_of(self._pictures[best]), corners)
+        looks = marker_looks(outline, calibration, marker.size)
+        pose = facing_pose(outline, calibration, looks)
+        if not calibration.upright:
+            pose = marker_pose(corners, calibration, marker.height)
+            looks *= 1 - marker.height / calibration.camera[2]
+            if abs(np.log(looks)) > MOST_MISSIZE:
+                raise DeviceError(
+                    f"it looks {looks * marker.size:.3f} m wide, not {marker.size:g} m; check "
+                    "robot.marker.size and height, and the ruler on the printed sheets"
+                )
+        return f"{seen}, at ({pose.x:.2f}, {pose.y:.2f})"
+
+    def _seen(self) -> list[Picture]:
+        if not self._pictures:
+            raise DeviceError("not checked; put the camera right first")
+        return self._pictures
+
+
+def _examine_robot(task: LabTask, devices: Devices) -> Iterator[Finding]:
+    if task.robot.simulated:
+        yield Finding("link", False, "the robot is simulated; give a real one a port under [robot]")
+        return
+    try:
+        health = devices.robot().health()
+    except SurefootError as trouble:  # which names the versions, if they are the cause
+        yield Finding("link", False, str(trouble))
+        for name in ("protocol", "battery"):
+            yield Finding(name, False, "not checked; put the link right first")
+        return
+    yield Finding("link", True, f"the robot answers on {task.robot.port or 'MQTT'}")
+    yield Finding("protocol", True, health.protocol)
+
+    def check_battery() -> str:
+        health.check_battery()
+        return "this robot cannot measure it" if health.volts is None else f"{health.volts:.2f} V"
+
+    yield _finding("battery", check_battery)

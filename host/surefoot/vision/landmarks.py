@@ -1,0 +1,67 @@
+"""Noticing that a camera has moved, by patches of the view that it had when it was calibrated."""
+
+import math
+
+import cv2
+import numpy as np
+
+from surefoot.arrays import Picture
+from surefoot.vision.markers import grey_of
+
+VIEW_SIDE = 640  # pixels; all the lengths below are in these
+CELL, PATCH, SEARCH = 32, 10, 6  # one landmark a cell; half a patch's side; the shifts tried
+LEAST_CORNER = 1e-4  # OpenCV's least eigenvalue, well above what sensor noise gives
+ALIKE = 0.75  # correlation, which no change of lamp or exposure alters
+IN_PLACE = 1.2
+LEAST_IN_PLACE = 4
+LEAST_SPREAD = 0.3  # of the view's side, or a turn about those few would pass
+MOST_SHIFTED = 2  # for each one in place: a nudged mat shifts many, but a bump shifts them all
+
+
+def view_of(picture: Picture) -> Picture:
+    height, width = picture.shape[:2]
+    scale = VIEW_SIDE / max(width, height)
+    size = max(round(width * scale), 1), max(round(height * scale), 1)
+    return np.asarray(cv2.resize(grey_of(picture), size, interpolation=cv2.INTER_AREA), np.uint8)
+
+
+class Landmarks:
+    """Whatever is covered or replaced matches nowhere, and so has no say."""
+
+    def __init__(self, view: Picture) -> None:
+        view, rim = _smooth(view), PATCH + SEARCH
+        strength = np.asarray(cv2.cornerMinEigenVal(view, PATCH + 1))
+        self._patches: list[tuple[int, int, Picture]] = []
+        for top in range(rim, view.shape[0] - rim - 1, CELL):
+            for left in range(rim, view.shape[1] - rim - 1, CELL):
+                cell = strength[: -rim - 1, : -rim - 1][top : top + CELL, left : left + CELL]
+                _, best, _, (x, y) = cv2.minMaxLoc(cell)
+                if best > LEAST_CORNER:
+                    self._patches.append(
+                        (left + x, top + y, _around(view, left + x, top + y, PATCH))
+                    )
+
+    def in_place(self, picture: Picture) -> bool:
+        view, still, shifted = _smooth(view_of(picture)), [], 0
+        for x, y, patch in self._patches:
+            scores = cv2.matchTemplate(
+                _around(view, x, y, PATCH + SEARCH), patch, cv2.TM_CCOEFF_NORMED
+            )
+            _, best, _, (col, row) = cv2.minMaxLoc(scores)
+            if best > ALIKE:
+                if math.hypot(col - SEARCH, row - SEARCH) < IN_PLACE:
+                    still.append((x, y))
+                else:
+                    shifted += 1
+        return (
+            len(still) >= max(LEAST_IN_PLACE, shifted / MOST_SHIFTED)
+            and math.hypot(*np.ptp(still, axis=0)) > LEAST_SPREAD * VIEW_SIDE
+        )
+
+
+def _smooth(view: Picture) -> Picture:
+    return np.asarray(cv2.GaussianBlur(view, (5, 5), 1), np.uint8)
+
+
+def _around(view: Picture, x: int, y: int, reach: int) -> Picture:
+    return view[y - reach : y + reach + 1, x - reach : x + reach + 1]

@@ -1,0 +1,47 @@
+"""Simulated robots in real time, which a link's thread and a camera's thread share."""
+
+import math
+import threading
+from typing import TYPE_CHECKING
+
+from surefoot_sim.nxt.brick import VirtualBrick
+
+if TYPE_CHECKING:
+    from surefoot_sim.tracked import Truth
+    from surefoot_sim.tracked.server import BodyServer
+
+
+class SharedBrick(VirtualBrick):
+    lock = threading.RLock()
+
+    def catch_up(self) -> None:
+        with self.lock:
+            super().catch_up()
+
+    def answer(self, telegram: bytes) -> bytes | None:
+        with self.lock:
+            return super().answer(telegram)
+
+
+class SharedBody:
+    """The tracked robot, for a stage."""
+
+    def __init__(self, server: "BodyServer") -> None:
+        self._body, self._lock = server.body, server.lock
+        size = server.body.size
+        self.footprint = (
+            size.wheelbase + 2 * size.wheel_radius,
+            size.track_gauge + 2 * size.wheel_radius,
+        )
+
+    def truth(self) -> "Truth":
+        with self._lock:
+            return self._body.truth()
+
+    def true_pose(self) -> tuple[float, float, float]:
+        truth = self.truth()
+        return truth.x, truth.y, truth.heading
+
+    def place(self, x: float, y: float, heading: float, flipper: float = math.pi / 2) -> None:
+        with self._lock:
+            self._body.place(x, y, heading, flipper)

@@ -1,0 +1,45 @@
+"""A simulated camera as an MJPEG stream on loopback."""
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import cv2
+
+from surefoot_sim.camera import OverheadCamera
+
+FRAME_RATE = 12  # a second
+
+
+@contextmanager
+def serve_camera(camera: OverheadCamera) -> Iterator[str]:
+    """Yield the stream's address. Nothing is drawn while nobody watches."""
+    closing, drawing = threading.Event(), threading.Lock()
+
+    class Stream(BaseHTTPRequestHandler):
+        def do_GET(self) -> None:
+            self.send_response(200)
+            self.send_header("Content-Type", "multipart/x-mixed-replace; boundary=frame")
+            self.end_headers()
+            with suppress(OSError):
+                while not (camera.unplugged or closing.is_set()):
+                    due = time.monotonic() + 1 / FRAME_RATE
+                    with drawing:
+                        jpeg = cv2.imencode(".jpg", camera.read()[0])[1].tobytes()
+                    head = f"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: {len(jpeg)}"
+                    self.wfile.write(head.encode() + b"\r\n\r\n" + jpeg + b"\r\n")
+                    closing.wait(due - time.monotonic())
+
+        def log_message(self, format: str, *args: object) -> None:
+            """A camera keeps no log."""
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Stream) as server:
+        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}/video"
+        finally:
+            closing.set()
+            server.shutdown()
+            drawing.acquire()  # a thread that is inside OpenCV at exit would abort the process
