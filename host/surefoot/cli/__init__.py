@@ -9,6 +9,7 @@ from surefoot.cli import (
     climb,
     compare,
     flash,
+    lab_setup,
     models,
     navigate,
     report,
@@ -27,6 +28,10 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(lab_setup.init)
+app.command()(lab_setup.markers)
+app.command()(lab_setup.calibrate)
+app.command()(lab_setup.doctor)
 app.command()(navigate.navigate)
 app.command()(climb.climb)
 app.command()(resume.resume)

@@ -76,6 +76,24 @@ def tracked(
     )
 
 
+@app.command()
+def rig(
+    task: Annotated[
+        Path, typer.Argument(help="The task file to write, or to take up again.")
+    ] = Path("rehearsal.toml"),
+    climb: Annotated[
+        float | None, typer.Option(metavar="M", help="Serve the tracked robot at a step this high.")
+    ] = None,
+    seed: Seed = 0,
+) -> None:
+    """Serve an NXT, a floor and a camera, to rehearse with no hardware."""
+    _require_terminals()
+
+    from surefoot.cli.rehearsal import rehearse
+
+    rehearse(task, climb, seed)
+
+
 def _require_terminals() -> None:
     if sys.platform == "win32":
         raise InputError("Windows has no pseudo-terminals; use Linux, macOS or WSL for this")

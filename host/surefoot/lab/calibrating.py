@@ -60,7 +60,7 @@ def calibrate_by_markers(
 ) -> Calibration:
     """Calibrate and save. Markers that have not moved keep their coordinates, unless `afresh`.
 
-    `distance` is a tape's measure between the dots on markers 1 and 2.
+    `distance` is a tape's measure between the marked corners of markers 1 and 2.
     """
     _check_lengths(distance=distance, camera_height=camera_height)
     size, upright = _size_of(picture), task.kind == "climb"
@@ -167,7 +167,7 @@ def _floor_markers(picture: Picture, upright: bool) -> dict[int, Floats]:
         raise InputError(
             f"the camera sees {seen if markers else 'no floor markers'}, and needs "
             f"{'1 and 2' if upright else 'three or four'}; print them with `surefoot markers`, "
-            "and lay them wholly in view"
+            "and lay them wholly in view. Or click corners on the page that `surefoot serve` opens"
         )
     if math.hypot(*np.ptp([c.mean(axis=0) for c in markers.values()], axis=0)) < LEAST_SPREAD * max(
         grey.shape
@@ -197,7 +197,7 @@ def _rescaled(markers: dict[int, Floats], distance: float) -> dict[int, Floats]:
     seen = math.dist(markers[1][0], markers[2][0])
     if abs(distance / seen - 1) > MOST_RESCALING:
         raise InputError(
-            f"the dots on markers 1 and 2 look {seen:.2f} m apart, not {distance:g} m; "
+            f"the marked corners of markers 1 and 2 look {seen:.2f} m apart, not {distance:g} m; "
             "measure again, and check the ruler on the sheets"
         )
     return {number: corners * distance / seen for number, corners in markers.items()}

@@ -20,7 +20,7 @@ from surefoot.tasks.loading import load
 from surefoot.tasks.navigate import NavigateTask
 from surefoot.vision import frames
 from surefoot.vision.calibration import Calibration
-from surefoot.vision.camera import Camera
+from surefoot.vision.camera import Camera, next_picture
 from surefoot.vision.landmarks import Landmarks
 from surefoot.vision.markers import MarkerFinder, facing_pose, grey_of, marker_looks, marker_pose
 
@@ -81,9 +81,7 @@ class _Sight:
     def check_camera(self) -> str:
         camera, arrivals = self._devices.camera(), list[float]()
         while len(arrivals) < FRAMES:
-            if (frame := camera.read() or camera.read()) is None:
-                raise DeviceError(frames.SILENT)
-            self._pictures.append(frame[0])
+            self._pictures.append(next_picture(camera))
             arrivals.append(time.monotonic())
         size = "{}x{}".format(*self._pictures[0].shape[1::-1])
         if required(self._task.camera).recorded:

@@ -27,7 +27,7 @@ NOTES = {
     "upright": "true for the side view of a climb",
     "error_metres": "root mean square, at the markers' corners or the clicks",
     "camera": "x, y and height, in metres",
-    "[floor.markers]": "each one's corners, clockwise from its dot",
+    "[floor.markers]": "each one's corners, clockwise from the marked one",
     "view": "a small JPEG of what the camera saw, by which a bump is noticed",
 }
 

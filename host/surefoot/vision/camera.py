@@ -12,12 +12,19 @@ from surefoot.clock import Clock
 from surefoot.errors import DeviceError
 
 FRAME_TIMEOUT = 1.0  # seconds
+SILENT = "the camera sends no pictures; check its cable"
 STREAM_TIMEOUT = 5000  # milliseconds, for a stream to open or to send more
 
 
 class Camera(Protocol):
     def read(self) -> tuple[Picture, float] | None:
         """Wait for a new frame. Return it with a time no later than it was taken, or None."""
+
+
+def next_picture(camera: Camera) -> Picture:
+    if (frame := camera.read() or camera.read()) is None:
+        raise DeviceError(SILENT)
+    return frame[0]
 
 
 class LiveCamera:

@@ -6,14 +6,13 @@ from collections import deque
 from surefoot.arrays import Floats, Picture
 from surefoot.clock import Clock
 from surefoot.vision.calibration import Calibration
-from surefoot.vision.camera import Camera
+from surefoot.vision.camera import SILENT, Camera
 from surefoot.vision.landmarks import Landmarks
 
 PATIENCE = 2.0  # seconds; one bad frame is no reason to pause
 REMEMBERED_FRAMES = 64
 CHECKED_ROWS = 120
 
-SILENT = "the camera sends no pictures; check its cable"
 FROZEN = "the camera's picture is frozen; plug it in again"
 BUMPED = (
     "the camera has moved since it was calibrated, or its view is blocked; clear the view, "

@@ -8,8 +8,8 @@ import numpy as np
 from surefoot.arrays import Floats, Picture
 from surefoot.errors import InputError
 from surefoot.vision.calibration import Lens
-from surefoot.vision.markers import codes_of, grey_of
-from surefoot.vision.targets import BOARD_DICTIONARY, BOARD_MARKER_SHARE, BOARD_SQUARES
+from surefoot.vision.markers import grey_of
+from surefoot.vision.targets import charuco_board
 
 LEAST_VIEWS, MOST_VIEWS = 3, 40
 LEAST_CORNERS = 12  # of a ChArUco board that is partly out of view
@@ -28,9 +28,7 @@ class BoardViews:
     def __init__(self, corners: tuple[int, int]) -> None:
         self.size = (0, 0)
         self._corners = corners
-        board = cv2.aruco.CharucoBoard(
-            BOARD_SQUARES, 1, BOARD_MARKER_SHARE, codes_of(BOARD_DICTIONARY)
-        )
+        board = charuco_board()
         self._charuco = cv2.aruco.CharucoDetector(board)
         self._charuco_places = np.asarray(board.getChessboardCorners(), np.float32)
         self._views: list[tuple[Floats, Floats]] = []

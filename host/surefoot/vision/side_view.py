@@ -7,8 +7,8 @@ from typing import NamedTuple
 from surefoot.arrays import Picture
 from surefoot.clock import Clock
 from surefoot.vision.calibration import Calibration
-from surefoot.vision.camera import Camera
-from surefoot.vision.frames import PATIENCE, SILENT, Frames, NotSeenError, only_one
+from surefoot.vision.camera import SILENT, Camera
+from surefoot.vision.frames import PATIENCE, Frames, NotSeenError, only_one
 from surefoot.vision.markers import MarkerFinder, facing_pose, grey_of, marker_looks
 from surefoot.vision.tracker import MarkerTracker
 

@@ -1,0 +1,119 @@
+"""A simulated rig for a newcomer, who plays the person beside it from the keyboard."""
+
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+
+from surefoot.cli.live_rig import LiveRig, live_floor, live_step, on_stage
+from surefoot.errors import InputError, SurefootError
+from surefoot.lab.calibrating import calibration_of
+from surefoot.lab.task_file import task_text
+from surefoot.tasks.camera import required
+from surefoot.tasks.climb import ClimbTask
+from surefoot.tasks.lab import kind_of
+from surefoot.tasks.loading import MAX_BYTES, find_task, load, read_text, validate
+from surefoot.tasks.navigate import NavigateTask
+from surefoot_sim.side_stage import SideStage
+from surefoot_sim.stage import Stage
+
+HEADING = "# For `surefoot sim rig`, which rewrites the port and source each time that it starts.\n"
+LIFT = 0.15  # metres
+
+Acts = dict[str, tuple[str, Callable[[], object]]]
+
+
+def rehearse(path: Path, rise: float | None, seed: int) -> None:
+    if path.exists() and not read_text(path, MAX_BYTES).startswith(HEADING):
+        raise InputError(f"{path} is not a rehearsal's task file; give a new name")
+    if path.exists() and rise is not None:
+        if kind_of(path) != "climb" or load(ClimbTask, path).obstacle.rise != rise:
+            raise InputError(f"{path} is for another rehearsal; give a new name")
+    elif path.exists() and kind_of(path) == "climb":
+        rise = load(ClimbTask, path).obstacle.rise
+    with _at_floor(path, seed) if rise is None else _at_step(path, rise, seed) as acts:
+        print(f"The rig is running, and {path} reaches it. In another terminal, run", end=" ")
+        print("calibrate, doctor and\nserve on that file. Here, type what the person does:")
+        menu = "\n".join(f"  {word or 'Enter':<7} {what}" for word, (what, _) in acts.items())
+        print(f"{menu}\n  Ctrl-C  ends it", flush=True)
+        for line in sys.stdin:
+            if (word := line.strip().lower()) not in acts:
+                print(menu, flush=True)
+                continue
+            try:
+                acts[word][1]()
+                print("Done.", flush=True)
+            except SurefootError as error:
+                print(f"Not yet: {error}", flush=True)
+        threading.Event().wait()  # with no keyboard, it serves until it is stopped
+
+
+@contextmanager
+def _at_floor(path: Path, seed: int) -> Iterator[Acts]:
+    with live_floor(load(NavigateTask, find_task("navigate", "paper")), seed) as rig:
+
+        def carry_to_start() -> None:
+            task = load(NavigateTask, path)
+            calibration = calibration_of(required(task.camera), "navigate")
+            rig.stage.place_robot(on_stage(rig.stage, calibration, task.course.start))
+
+        _write_task(path, rig, None)
+        yield {
+            "": ("carry the robot to the task's start", carry_to_start),
+            "off": ("take it off the floor", rig.stage.clear_floor),
+        } | _mishaps(rig.stage)
+
+
+@contextmanager
+def _at_step(path: Path, rise: float, seed: int) -> Iterator[Acts]:
+    task = validate(ClimbTask, {"obstacle": {"rise": rise}}, "--climb")
+    task = load(ClimbTask, path) if path.exists() else task
+    with live_step(task, seed) as rig:
+        _write_task(path, rig, rise)
+        stage = rig.stage
+        yield {
+            "": (
+                "carry the robot to the start, facing the step",
+                lambda: stage.place_robot(task.start),
+            ),
+            "away": (
+                "the same, facing away",
+                lambda: stage.place_robot(task.start, backwards=True),
+            ),
+            "touch": ("stand it against the riser, for calibrating", stage.touch_riser),
+        } | _mishaps(stage)
+
+
+def _mishaps(stage: Stage | SideStage) -> Acts:
+    def lift() -> None:
+        stage.lift = LIFT - stage.lift
+
+    def cover() -> None:
+        stage.covered = not stage.covered
+
+    def unplug() -> None:
+        stage.camera.unplugged = not stage.camera.unplugged
+
+    return {
+        "lift": ("pick it up, or put it down", lift),
+        "cover": ("cover its marker, or uncover it", cover),
+        "unplug": ("unplug the camera, or plug it in", unplug),
+        "bump": ("knock the camera", stage.camera.bump),
+    }
+
+
+def _write_task(path: Path, rig: LiveRig[Any], rise: float | None) -> None:
+    task: Any
+    if path.exists():
+        task = tomlkit.parse(read_text(path, MAX_BYTES))
+    else:
+        task = tomlkit.parse(HEADING + task_text(rig.robot.get("kind", "nxt"), None, "0", rise))
+        task["camera"]["calibration"] = f"{path.stem}-calibration.toml"
+        del task["camera"]["size"]
+    task.setdefault("robot", {}).update(rig.robot)
+    task.setdefault("camera", {})["source"] = rig.source
+    path.write_text(tomlkit.dumps(task), encoding="utf-8")

@@ -1,0 +1,113 @@
+"""The markers and the calibration board, as a PDF at true size."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from matplotlib.backends.backend_pdf import PdfPages
+from matplotlib.figure import Figure
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path as Outline
+
+from surefoot.arrays import Mask
+from surefoot.runs.files import whole
+from surefoot.tasks.lab import LabTask
+from surefoot.vision import targets
+from surefoot.vision.markers import MarkerFinder, codes_of
+
+# All lengths here are in millimetres.
+PAPERS = {"a4": (210.0, 297.0), "letter": (215.9, 279.4)}
+INCH = 25.4
+RULER, BOARD_SQUARE = 100, 26
+LETTERING = 60  # of a page's height, for the heading and the ruler
+BOARD_CELLS = 60  # along a square, so that its marker's bits are whole numbers of them
+
+
+class Sheet(NamedTuple):
+    title: str
+    advice: str
+    ink: Mask
+    width: float
+    rim: float = 0.0  # of white paper, which a marker needs
+    arrow: bool = False
+
+
+def write_sheets(task: LabTask, path: Path, paper: str) -> list[str]:
+    """Return the pages' titles. A marker too large for the paper gets a page that fits it."""
+    sheets = list(_sheets(task))
+    with whole(path) as draft, PdfPages(draft) as pdf:
+        for sheet in sheets:
+            pdf.savefig(_page(sheet, *PAPERS[paper]))
+    return [sheet.title for sheet in sheets]
+
+
+def _sheets(task: LabTask) -> Iterator[Sheet]:
+    marker, climb = task.robot.marker, task.kind == "climb"
+    MarkerFinder(marker.dictionary, marker.id)  # refuses an id that cannot be printed
+    side = "Fix it midway between the axles, outside the flipper's sweep"
+    top = "Fix it level, over the middle of the axle or tracks"
+    for name in ("left side's", "right side's") if climb else ("robot's",):
+        advice = f"Cut along the grey line. {side if climb else top},\nwith its arrow to the front."
+        yield _marker(
+            f"The {name} marker", advice, marker.dictionary, marker.id, marker.size
+        )._replace(arrow=True)
+    advice = (
+        "Fix it upright behind the robot's path, at the same height as the other."
+        if climb
+        else "Tape the whole sheet flat near a corner of the camera's view, any way round."
+    )
+    for number in targets.FLOOR_IDS[: 2 if climb else None]:
+        title = f"Floor marker {number}"
+        yield _marker(title, advice, targets.FLOOR_DICTIONARY, number, targets.FLOOR_MARKER_SIZE)
+    squares = targets.BOARD_SQUARES
+    board = targets.charuco_board().generateImage([BOARD_CELLS * count for count in squares])
+    advice = "Optional. Stick it to something flat, and run: surefoot calibrate TASK --lens"
+    yield Sheet("The calibration board", advice, np.asarray(board) == 0, BOARD_SQUARE * squares[0])
+
+
+def _marker(title: str, advice: str, dictionary: str, number: int, metres: float) -> Sheet:
+    codes = codes_of(dictionary)
+    cells = codes.markerSize + 2
+    ink = np.asarray(cv2.aruco.generateImageMarker(codes, number, cells)) == 0
+    return Sheet(title, advice, ink, 1000 * metres, 1000 * metres / cells)
+
+
+def _page(sheet: Sheet, width: float, height: float) -> Figure:
+    cell = sheet.width / sheet.ink.shape[1]
+    right, top = sheet.width / 2, cell * len(sheet.ink) / 2
+    width = max(width, 2 * (right + sheet.rim))
+    height = max(height, 2 * (top + sheet.rim) + LETTERING)
+    figure = Figure((width / INCH, height / INCH))
+    axes = figure.add_axes(
+        (0, 0, 1, 1), xlim=(-width / 2, width / 2), ylim=(-height / 2, height / 2)
+    )
+    axes.set_axis_off()
+
+    # One outline for all the ink, since separate squares leave hairlines between them.
+    steps = np.diff(np.pad(sheet.ink, ((0, 0), (1, 1))), axis=1)
+    (row, _), (first, last) = (
+        np.argwhere(steps)[:, 0].reshape(-1, 2).T,
+        steps.nonzero()[1].reshape(-1, 2).T,
+    )
+    runs = np.transpose([(first, row), (last, row), (last, row + 1), (first, row + 1)], (2, 0, 1))
+    outline = Outline.make_compound_path_from_polys(runs * (cell, -cell) + (-right, top))
+    axes.add_patch(PathPatch(outline, color="black", linewidth=0, snap=False))
+
+    edge = right + sheet.rim
+    if sheet.arrow:
+        axes.plot(*edge * np.array([[-1, 1, 1, -1, -1], [-1, -1, 1, 1, -1]]), color="0.75", lw=0.5)
+        axes.text(0, edge - 1, "▲ front", ha="center", va="top", size=7, color="0.55")
+    elif sheet.rim:
+        axes.text(
+            -right, edge, "▼ Measure from the black corner below", va="top", size=7, color="0.55"
+        )
+    axes.text(0, height / 2 - 17, sheet.title, ha="center", size=15, weight="bold")
+    axes.text(0, height / 2 - 20, sheet.advice, ha="center", va="top", size=9)
+    bottom = 24 - height / 2
+    axes.plot([-RULER / 2, RULER / 2], [bottom] * 2, color="black", lw=0.7)
+    axes.vlines(np.linspace(-RULER / 2, RULER / 2, 11), bottom, bottom + 2.5, color="black", lw=0.7)
+    note = f"This line must measure {RULER} mm. If not, print at actual size, not to fit the page."
+    axes.text(0, bottom - 6, note, ha="center", size=9)
+    return figure
