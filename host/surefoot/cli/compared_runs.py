@@ -1,17 +1,23 @@
 """The runs of a comparison. Each is an ordinary simulated run, in a folder that is thrown away."""
 
+import sys
 import tempfile
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import joblib
+from numba.core import event as numba_events
 
 from surefoot.cli.conducting import conduct
 from surefoot.cli.devices import RealDevices
+from surefoot.climb.trials import Finished
 from surefoot.comparing.contenders import DEMONSTRATED, Task, task_for
 from surefoot.comparing.results import Result, Round
-from surefoot.errors import SurefootError
+from surefoot.errors import DeviceError, SurefootError
 from surefoot.experiments.desk import Unattended
+from surefoot.navigate.episodes import Ended
 from surefoot.runs.climb_history import ClimbHistory, stage_of
 from surefoot.runs.climb_run import ClimbRun
 from surefoot.runs.logs import write_log
@@ -40,7 +46,10 @@ def run_all(task: Task, wanted: Sequence[tuple[str, int]], jobs: int | None) -> 
 def run_once(task: Task, contender: str, seed: int, scratch: Path) -> Result:
     task = task_for(contender, task)
     scratch.mkdir(parents=True, exist_ok=True)  # a worker may be on another machine
-    with tempfile.TemporaryDirectory(dir=scratch) as folder:
+    with (
+        tempfile.TemporaryDirectory(dir=scratch) as folder,
+        numba_events.install_listener("numba:compile", _CompilingNotice(scratch)),
+    ):
         try:
             if isinstance(task, ClimbTask):
                 return _climb(task, contender, seed, Path(folder))
@@ -74,6 +83,28 @@ def _climb(task: ClimbTask, contender: str, seed: int, folder: Path) -> Result:
 
 
 def _conduct(run: Run) -> None:
-    task = run.manifest.task
+    """A run that a flat battery stops is resumed with a fresh one, as long as that gets it on."""
+    task, done = run.manifest.task, 0
     assert task.robot.simulated
-    conduct(run, RealDevices(task.robot, task.camera), Unattended())
+    while True:
+        try:
+            return conduct(run, RealDevices(task.robot, task.camera), Unattended())
+        except DeviceError:
+            before, done = done, sum(isinstance(event, Ended | Finished) for event in run.events())
+            if done == before:
+                raise
+
+
+class _CompilingNotice(numba_events.Listener):
+    """Speaks once among all the workers that share a folder."""
+
+    def __init__(self, scratch: Path) -> None:
+        self._said = scratch / "compiling"
+
+    def on_start(self, event: Any) -> None:
+        with suppress(FileExistsError):
+            self._said.touch(exist_ok=False)
+            print("Compiling; this happens only on the first run.", file=sys.stderr)
+
+    def on_end(self, event: Any) -> None:
+        """Nothing to say."""

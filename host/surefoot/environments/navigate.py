@@ -11,6 +11,7 @@ from gymnasium.error import InvalidAction, ResetNeeded
 
 from surefoot.arrays import Floats, Picture
 from surefoot.cli.rig import simulated_rig
+from surefoot.errors import DeviceError
 from surefoot.experiments.floor import blank_course, check_in_view, found_terrain, painted_terrain
 from surefoot.experiments.rig import Rig
 from surefoot.experiments.terrain_edits import edited
@@ -44,15 +45,17 @@ class NavigateEnv(gymnasium.Env[Floats, np.int64]):
         self.action_space = spaces.Discrete(len(self.actions))
         self.observation_space = spaces.Box(-1, 1, (4 + len(self.course.labels),), np.float32)
         self._pose: Pose | None = None  # None between episodes
-        self._steps = 0
+        self._steps, self._broken_down = 0, False
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Floats, dict[str, Any]]:
         super().reset(seed=seed)
-        if seed is not None:
+        if seed is not None or self._broken_down:
             self.close()
-            self._rig, self._world = self._connect(stream=seed)
+            stream = int(self.np_random.integers(2**32)) if seed is None else seed
+            self._rig, self._world = self._connect(stream)
+            self._broken_down = False
         self._pose, self._steps = self._world.reset(), 0
         return self._observation(self._pose), {"pose": self._pose}
 
@@ -61,7 +64,10 @@ class NavigateEnv(gymnasium.Env[Floats, np.int64]):
             raise ResetNeeded("no episode is under way; call reset")
         if action not in self.action_space:
             raise InvalidAction(f"an action is an index into {self.actions}, not {action!r}")
-        pose, _, carried = self._world.step(self.actions[action])
+        try:
+            pose, _, carried = self._world.step(self.actions[action])
+        except DeviceError:  # a flat battery, which is changed before the next episode
+            pose, carried, self._broken_down = self._pose, True, True
         ending = None if carried else self.course.ending(self._pose, pose)
         self._steps += 1
         cut_short = not ending and (carried or self._steps >= self.task.learning.step_limit)

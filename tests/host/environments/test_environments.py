@@ -6,6 +6,7 @@ from gymnasium.utils.env_checker import check_env
 
 from surefoot.errors import InputError
 from surefoot.navigate import Navigator
+from surefoot.tasks.loading import find_task
 
 NAVIGATE = "surefoot.environments:surefoot/Navigate-v0"
 CLIMB = "surefoot.environments:surefoot/Climb-v0"
@@ -68,3 +69,15 @@ def test_a_real_robot_is_refused(tmp_path):
     )
     with pytest.raises(InputError, match="real robot"):
         gymnasium.make(CLIMB, task=path)
+
+
+def test_a_flat_battery_cuts_the_episode_short_and_is_changed(tmp_path):
+    text = find_task("navigate", "paper").read_text()
+    (path := tmp_path / "task.toml").write_text(
+        text.replace("floor =", "battery_sag = 100\nfloor =")
+    )
+    with gymnasium.make(NAVIGATE, task=path) as env:
+        env.reset(seed=0)
+        turns = iter(range(150))  # fewer than the step limit
+        assert episode(env, lambda _: 0 * next(turns)) == (-0.01, False, False)
+        assert episode(env, lambda _: 1) == (-1, True, False)
