@@ -1,6 +1,7 @@
 """The manual's links lead somewhere, and its examples work."""
 
 import re
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -41,3 +42,9 @@ def test_the_navigation_loop_ends_in_the_goal():
 def test_the_example_tasks_load(tmp_path, page, simulated):
     (path := tmp_path / "task.toml").write_text(first_example(page, "toml"))
     assert load(NavigateTask, path).robot.simulated == simulated
+
+
+def test_every_dependency_has_its_licence_named():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    named = re.findall(r"[\w-]+", (ROOT / "docs/licences.md").read_text(encoding="utf-8"))
+    assert {re.match(r"[\w-]+", each)[0] for each in project["dependencies"]} <= set(named)

@@ -1,6 +1,8 @@
 """What every robot must do. A new robot adds one factory to `FACTORIES`."""
 
 import math
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -115,3 +117,29 @@ def test_it_connects_again_with_its_battery_and_its_stop(subject):
             robot.check_armed()
         robot.rearm()
         assert robot.move(Travel(0.05, 0.05)).ending == "done"
+
+
+@pytest.mark.parametrize("factory", [nxt, tracked_in_process])
+def test_a_stop_does_not_wait_for_another_threads_exchange(factory, tmp_path, monkeypatch):
+    robot, _ = next(factory(tmp_path))
+    wire, reading, writing = {
+        nxt: (VirtualPort, "read", "write"),
+        tracked_in_process: (InProcessRobot, "receive", "send"),
+    }[factory]
+    waiting, stopped, written = threading.Event(), threading.Event(), []
+    read, write = getattr(wire, reading), getattr(wire, writing)
+
+    def read_after_the_stop(*arguments):
+        waiting.set()
+        assert stopped.wait(20)
+        return read(*arguments)
+
+    with robot, ThreadPoolExecutor() as pool:
+        monkeypatch.setattr(wire, reading, read_after_the_stop)
+        exchange = pool.submit(robot.health)
+        waiting.wait()
+        monkeypatch.setattr(wire, writing, lambda to, data: written.append(data) or write(to, data))
+        robot.stop()
+        assert written[0].startswith((b"stop ", bytes.fromhex("0c 00 80 04 ff 00")))
+        stopped.set()
+        assert exchange.result().volts
