@@ -1,6 +1,5 @@
 """Simulated robots in real time, which a link's thread and a camera's thread share."""
 
-import math
 import threading
 from typing import TYPE_CHECKING
 
@@ -42,6 +41,6 @@ class SharedBody:
         truth = self.truth()
         return truth.x, truth.y, truth.heading
 
-    def place(self, x: float, y: float, heading: float, flipper: float = math.pi / 2) -> None:
+    def place(self, x: float, y: float, heading: float) -> None:
         with self._lock:
-            self._body.place(x, y, heading, flipper)
+            self._body.place(x, y, heading)

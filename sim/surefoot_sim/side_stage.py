@@ -20,7 +20,7 @@ TOUCHING, MOST_NUDGES = 0.005, 30  # metres, and tries at it
 class Body(Protocol):
     def truth(self) -> Truth: ...
 
-    def place(self, x: float, y: float, heading: float, flipper: float = ...) -> None: ...
+    def place(self, x: float, y: float, heading: float) -> None: ...
 
 
 class SideStage:
@@ -72,8 +72,8 @@ class SideStage:
         self.camera.lay(steps + hung)
 
     def place_robot(self, x: float, backwards: bool = False) -> None:
-        """Nobody can turn the flippers by hand."""
-        self.body.place(x, 0.0, math.pi * backwards, self.body.truth().flipper)
+        """The flippers come upright with it, since the simulator has no box to stand it on."""
+        self.body.place(x, 0.0, math.pi * backwards)
         self.lift = 0.0
 
     def touch_riser(self) -> None:

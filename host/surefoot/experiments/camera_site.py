@@ -10,13 +10,14 @@ from surefoot.errors import DeviceError
 from surefoot.experiments.climb import START_FLIPPER, brief_of, options_of
 from surefoot.experiments.climb_rig import ClimbRig
 from surefoot.experiments.handling import Handling
-from surefoot.robots.tracked import Outcome, Reading, TrackedRobot
+from surefoot.robots.tracked import Option, Outcome, Reading, TrackedRobot
 from surefoot.tasks.climb import ClimbTask
 from surefoot.tasks.tracked import LimitsSection
 from surefoot.vision.frames import NotSeenError
 from surefoot.vision.side_view import BLIND, SideView
 
 UPRIGHT = 0.05  # radians from the starting angle
+MOST_RAISINGS = 3
 SHOVE_SECONDS = 1.0
 MISPLACED = 0.2  # wheelbases from the start
 
@@ -27,12 +28,22 @@ def have_robot_placed(
     robot: TrackedRobot, limits: LimitsSection, gap: float, backwards: bool, ask: Ask
 ) -> None:
     """The flippers cannot be turned by hand, so the robot first raises them itself."""
-    if abs((angle := robot.sense().flipper) - START_FLIPPER) > UPRIGHT:
-        ask("Stand the robot on open floor and let go: it will raise its flippers")
+    for _ in range(MOST_RAISINGS):
+        if abs((angle := robot.sense().flipper) - START_FLIPPER) <= UPRIGHT:
+            break
+        # Swinging through the floor, they would throw the robot over.
+        where = (
+            "on open floor" if -0.2 < angle < math.pi + 0.2 else "on a box, with its flippers free,"
+        )
+        ask(f"Stand the robot {where} and let go: it will raise its flippers")
         robot.rearm()
         (option,) = options_of([Move("flipper", START_FLIPPER)], angle, limits)
-        if (ending := robot.run_option(option).ending) != "done":
-            raise DeviceError(f"the flippers did not rise ({ending}); check that they are free")
+        if (ending := robot.run_option(option).ending) == "done":
+            break
+        if ending == "stopped":
+            robot.check_armed()
+    else:
+        raise DeviceError(f"the flippers did not rise ({ending}); check that they are free")
     facing = "away from it" if backwards else "it"
     ask(f"Put the robot's tracks {gap:.2f} m from the obstacle, facing {facing}, and let go")
 
@@ -91,12 +102,21 @@ class CameraRig(ClimbRig):
         self._backwards = backwards
         return super().begin(backwards)
 
+    def run(
+        self, option: Option, stop: Callable[[Observation], bool] | None = None
+    ) -> list[Observation]:
+        """The trial's clock stands still while the robot waits for the planner or the camera."""
+        self._began = self.clock.now() - self.seen[-1].time
+        return super().run(option, stop)
+
     def _conclude(self, outcome: Outcome) -> None:
         """Each move ends with a fix of its own, and not one that the camera's lag left over."""
         if outcome.ending == "tilted":  # the marker may well be hidden
             self.end = "tipped"
         else:
+            waiting_since = self.clock.now()
             self.site.view.catch_up()
+            self._began += self.clock.now() - waiting_since
             super()._conclude(outcome)
 
     def _observe(self, reading: Reading) -> Observation:
