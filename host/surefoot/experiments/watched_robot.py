@@ -58,8 +58,7 @@ class WatchedRobot:
     def reset(self) -> Pose:
         for _ in range(MOST_PLACINGS):
             self._rig.operator.place_robot(self._start)
-            self._locate()
-            pose = self._pose
+            pose, _ = self._locate()
             if not (ending := self._course.ending(pose, pose)):
                 return pose
             where = "in the goal" if ending == "goal" else "outside the bounds"
@@ -76,7 +75,7 @@ class WatchedRobot:
                 stack.enter_context(self._locator.watching()) if self._rig.real_time else []
             )
             ending = self._rig.robot.move(travel).ending
-            undisturbed = self._locate(level=True)
+            _, undisturbed = self._locate(level=True)
             if undisturbed and ending == "done" and any(travel):
                 undisturbed = self._outlast_lag(before)
         self._count_idle(ending == "done" and _differ(before, self._pose))
@@ -97,7 +96,7 @@ class WatchedRobot:
         """A buffered camera still shows the robot where it began. Tell if that took no pause."""
         deadline = self._rig.clock.now() + MOST_LAG
         while not _differ(before, self._pose) and self._rig.clock.now() < deadline:
-            if not self._locate(level=True):
+            if not self._locate(level=True)[1]:
                 return False
         return True
 
@@ -111,12 +110,11 @@ class WatchedRobot:
 
     def _has_shifted(self) -> bool:
         """After a pause, the action may have been chosen for a place that the robot has left."""
-        before = self._pose
-        self._locate(level=True)
-        return _differ(before, self._pose)
+        before, (now, _) = self._pose, self._locate(level=True)
+        return _differ(before, now)
 
-    def _locate(self, *, level: bool = False) -> bool:
-        """Find the robot's pose, and tell whether that took no pause."""
+    def _locate(self, *, level: bool = False) -> tuple[Pose, bool]:
+        """Return the robot's pose, and whether that took no pause."""
         look = partial(self._locator.locate, level=level)
         pose, at_once = self._wait_for(look)
         steady = at_once
@@ -125,7 +123,7 @@ class WatchedRobot:
             pose, steady = self._wait_for(look)
         self._pose = Pose(*(round(value, 5) for value in pose))
         self._seen_at = self._rig.clock.now()
-        return at_once
+        return self._pose, at_once
 
     def _wait_for(self, look: Callable[[], Seen]) -> tuple[Seen, bool]:
         """Return what was seen, and whether that took no pause."""
