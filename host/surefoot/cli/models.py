@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from surefoot.climb.model import Model, State
 
 Names = list[str] | None
+MOST_PANELS = 18
 
 
 def model(
@@ -63,6 +64,10 @@ def model(
     if out:
         out.write_text(text, encoding="utf-8")
     pairs = [(one, other) for one in system.controls for other in system.outputs]
+    if len(pairs) > MOST_PANELS:
+        related = {rule.variables[::-1] for rule in induced.rules}
+        pairs = ([pair for pair in pairs if pair in related] or pairs)[:MOST_PANELS]
+        print(f"The plot shows {len(pairs)} pairs, leaving out steady ones first.", file=sys.stderr)
     plot.write_bytes(png_of(climb_figures.regions(table, induced, pairs)))
     print(f"Plot: {plot}", file=sys.stderr)
 

@@ -25,11 +25,10 @@ class Kinship:
         worths[terrain] = 1
         return worths
 
-    def observe(self, terrain: int, other: int, masses: Floats, densities: Floats) -> None:
-        """Take a new sample's density under the terrain's own samples and under the other's, and
-        how many samples each of them has to offer.
+    def observe(self, terrain: int, other: int, offered: float, likelihood: float) -> None:
+        """Take how many samples the other terrain offers, and how likely they made a new one on
+        this terrain. Both are ratios to this terrain's own.
         """
-        shares = WORTHS * masses[1] / (masses[0] + WORTHS * masses[1])
-        foretold = np.log((1 - shares) * densities[0] + shares * densities[1])
+        foretold = np.log((1 + WORTHS * offered * likelihood) / (1 + WORTHS * offered))
         self._evidence[terrain, other] = MEMORY * self._evidence[terrain, other] + foretold
         self._evidence[other, terrain] = self._evidence[terrain, other]

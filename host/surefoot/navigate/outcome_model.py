@@ -1,12 +1,13 @@
 """What each action does on each terrain, estimated from very few samples."""
 
 import math
-from collections import deque
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from surefoot.arrays import Floats
+from surefoot.compiled import compiled
 from surefoot.geometry import Outcome, wrap_angle
 from surefoot.navigate.drift import Drift
 from surefoot.navigate.kinship import Kinship
@@ -32,28 +33,6 @@ class Cloud(NamedTuple):
     weights: Floats
 
 
-class _Smoothed(NamedTuple):
-    """Weighted samples, each spread by a heavy-tailed kernel."""
-
-    samples: Floats
-    weights: Floats
-    width: Floats
-
-    @classmethod
-    def of(cls, samples: Floats, weights: Floats, prior: Floats) -> "_Smoothed":
-        weights = weights / weights.sum()
-        count = 1 / float(weights @ weights)
-        scatter = count * weights @ (samples - weights @ samples) ** 2
-        variance = (PRIOR_SAMPLES * prior**2 + scatter) / (PRIOR_SAMPLES + count - 1)
-        return cls(samples, weights, np.maximum(np.sqrt(variance) * count**-0.3, 1e-12))
-
-    def density(self, point: Floats) -> float:
-        """Return the density but for a constant factor; never 0, so one freak proves little."""
-        gaps = (((self.samples - point) / self.width) ** 2).sum(axis=1) / -2
-        tail = TAIL_SHARE * np.exp(gaps / TAIL_WIDTH**2) / TAIL_WIDTH**3
-        return (self.weights @ ((1 - TAIL_SHARE) * np.exp(gaps) + tail) + 1e-6) / self.width.prod()
-
-
 class OutcomeModel:
     """A relocatable action model. Terrains and actions are indices.
 
@@ -66,7 +45,6 @@ class OutcomeModel:
         self._drifts = [Drift() for _ in range(actions)]
         self._kinship = Kinship(terrains)
         # Samples are stored as they would be with no drift.
-        self._recent: dict[tuple[int, int], deque[Floats]] = {}
         self._samples: dict[tuple[int, int], Floats] = {}
         self._leaps: dict[int, Floats] = {}
         self._means = np.zeros((terrains, actions, 3))
@@ -100,14 +78,15 @@ class OutcomeModel:
             return
         if self.counts[pair] >= SETTLED:
             self._follow_drift(pair, sample)
-        if self.counts[pair]:
+        # Long-known ground is checked less often, which halves the time to replay a long run.
+        if 0 < self.counts[pair] < MEMORY or self.counts[pair] % 8 == 1:
             self._follow_kinship(terrain, action, sample / drift.gain)
-        self._recent.setdefault(pair, deque(maxlen=MEMORY)).append(sample / drift.gain)
-        samples = self._samples[pair] = np.array(self._recent[pair])
+        earlier = self._samples.get(pair, np.empty((0, 3)))[1 - MEMORY :]
+        samples = self._samples[pair] = np.concatenate([earlier, sample[None] / drift.gain])
         weights = _recency(len(samples))
-        squares = weights @ samples**2
+        ahead, left, turn = (weights @ samples**2).tolist()
         self._means[pair] = weights @ samples
-        self._sizes[pair] = np.sqrt([squares[0] + squares[1], squares[2]])
+        self._sizes[pair] = math.sqrt(ahead + left), math.sqrt(turn)
         self.counts[pair] += 1
 
     def predict(self, terrain: int, action: int) -> Cloud | None:
@@ -124,11 +103,9 @@ class OutcomeModel:
         if self.counts[terrain, action]:
             masses = self._kinship.worths(terrain) * self._offers(terrain, action)
             kin = [(self._samples[other, action], masses[other]) for other in tried.tolist()]
-            samples, weights, width = _Smoothed.of(
-                np.concatenate([samples for samples, _ in kin]),
-                np.concatenate([mass * _recency(len(samples)) for samples, mass in kin]),
-                prior,
-            )
+            samples = np.concatenate([samples for samples, _ in kin])
+            weights = np.concatenate([mass * _recency(len(samples)) for samples, mass in kin])
+            width = _kernel_width(samples, weights / weights.sum(), prior)
             centres = _draw(samples, weights)
             parts += [
                 centres + self._noise[1] * width,
@@ -148,14 +125,14 @@ class OutcomeModel:
 
     def _follow_kinship(self, terrain: int, action: int, sample: Floats) -> None:
         prior, offers = self._prior_spread(action), self._offers(terrain, action)
-        densities = np.zeros(len(offers))
-        for other in np.flatnonzero(offers).tolist():
-            samples = self._samples[other, action]
-            densities[other] = _Smoothed.of(samples, _recency(len(samples)), prior).density(sample)
-        for other in np.flatnonzero(offers).tolist():
-            if other != terrain:
-                both = [terrain, other]
-                self._kinship.observe(terrain, other, offers[both], densities[both])
+        densities = {
+            other: _density(self._samples[other, action], _recency(kept), prior, sample)
+            for other, kept in enumerate(np.minimum(self.counts[:, action], MEMORY).tolist())
+            if kept
+        }
+        own = densities.pop(terrain)
+        for other, density in densities.items():
+            self._kinship.observe(terrain, other, offers[other] / offers[terrain], density / own)
 
     def _is_freak(self, action: int, sample: Floats) -> bool:
         """Tell a misread pose from a real move: a leap is believed once it has been repeated."""
@@ -177,11 +154,13 @@ class OutcomeModel:
         # A radian counts as a stride: the wheels roll about as far for either.
         units = np.array([1.0, 1.0, self._sizes[..., 0].max() ** 2]) * self._means[pair]
         if (usual := units @ self._means[pair]) > 0:
-            ratios = self._samples[pair] @ units / usual
-            variance = (ratios.var() * len(ratios) + PRIOR_SPREAD**2) / (len(ratios) - 2)
+            ratios = self._samples[pair] @ (units / usual)
+            scatter = ratios @ ratios - ratios.sum() ** 2 / len(ratios)
+            variance = (scatter + PRIOR_SPREAD**2) / (len(ratios) - 2)
             self._drifts[pair[1]].observe(float(sample @ units / usual), variance)
 
 
+@cache
 def _recency(count: int) -> Floats:
     weights = np.exp(np.arange(count) * (math.log(2) / HALF_LIFE))
     return weights / weights.sum()
@@ -191,3 +170,28 @@ def _draw(samples: Floats, weights: Floats) -> Floats:
     """Return `PARTICLES` rows, each sample repeated in proportion to its weight."""
     marks = (np.arange(PARTICLES) + 0.5) / PARTICLES * weights.sum()
     return samples[np.searchsorted(weights.cumsum(), marks)]
+
+
+@compiled
+def _kernel_width(samples: Floats, weights: Floats, prior: Floats) -> Floats:
+    count, width = 1 / (weights**2).sum(), np.empty(3)
+    for axis in range(3):
+        gaps = samples[:, axis] - (weights * samples[:, axis]).sum()
+        scatter = count * (weights * gaps**2).sum()
+        variance = (PRIOR_SAMPLES * prior[axis] ** 2 + scatter) / (PRIOR_SAMPLES + count - 1)
+        width[axis] = max(math.sqrt(variance) * count**-0.3, 1e-12)
+    return width
+
+
+@compiled
+def _density(samples: Floats, weights: Floats, prior: Floats, point: Floats) -> float:
+    """Return the smoothed density but for a constant factor."""
+    width = _kernel_width(samples, weights, prior)
+    total = 1e-6  # so that one freak proves little
+    for index in range(len(samples)):
+        power = 0.0
+        for axis in range(3):
+            power -= ((samples[index, axis] - point[axis]) / width[axis]) ** 2 / 2
+        tail = TAIL_SHARE * math.exp(power / TAIL_WIDTH**2) / TAIL_WIDTH**3
+        total += weights[index] * ((1 - TAIL_SHARE) * math.exp(power) + tail)
+    return total / (width[0] * width[1] * width[2])

@@ -48,8 +48,9 @@ def regions(table: Table, model: Model, pairs: Sequence[tuple[str, str]]) -> Fig
         ways = 1 if examples.directions is None else examples.directions[thin]
         signs = directions(model, points, control, ways, output)
         signs = np.where(signs == SILENT, SILENT, signs * ways)
-        colours = [SIGNS[sign][1] for sign in signs]
-        axes.scatter(points[control], points[output], s=7, c=colours, linewidths=0)
+        for sign, (_, colour) in reversed(SIGNS.items()):  # one colour at a time is far quicker
+            xs, ys = points[control][signs == sign], points[output][signs == sign]
+            axes.plot(xs, ys, "o", color=colour, markersize=2.6, markeredgewidth=0)
         _shade(axes, model.variables[control], points[control], signs)
     handles = [Line2D([], [], marker="o", ls="", color=c, label=name) for name, c in SIGNS.values()]
     figure.legend(handles=handles, loc="outside lower center", ncols=4, frameon=False)
