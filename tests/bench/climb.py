@@ -1,6 +1,6 @@
-"""Trials to learn each climb, beside the baselines and the ablations.
+"""What `surefoot compare` does not: scaled robots, baselines, ablations and thinking time.
 
-python tests/bench/climb.py learn|paper|ablations|baselines|sweep [TASK ...] [--seeds 20]
+python tests/bench/climb.py learn|pauses|ablations|baselines|sweep [TASK ...] [--seeds 20]
 
 A TASK is RISE, RISExSTEPS or either with @SCALE, as in 0.15x5@1.25. The rise is scaled too.
 """
@@ -9,6 +9,7 @@ import argparse
 import math
 import os
 import sys
+import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import nullcontext
@@ -20,14 +21,14 @@ sys.path.append(str(Path(__file__).parents[1]))
 
 import climb_baselines
 import numpy as np
+import tomlkit
 
 from support import climbing
-from surefoot.cli.simulated_operator import demonstrations
+from surefoot.cli.compare import compare
 from surefoot.cli.simulated_site import simulated_climb_rig
 from surefoot.climb.induction import System, induce
 from surefoot.climb.trials import Began, Finished
 from surefoot.experiments.climb import learn_and_check, new_learner
-from surefoot.runs.climb_history import ClimbHistory
 
 BUILT_IN = ["0.12", "0.15x5", "0.30"]
 RIVALS = {
@@ -45,19 +46,15 @@ def task_named(name, **learning):
     return climbing.climb_task(float(rise), int(steps or 1), float(scale or 1), **learning)
 
 
-def run(task, shown, seed):
-    """Return a whole run's history, its skill if learned, its seconds and those between trials."""
-    events, marks, began = [], {Began: [], Finished: []}, time.perf_counter()
+def pauses_of(task, seed):
+    """Return the seconds between a run's trials, and those of the whole run."""
+    marks, began = {Began: [], Finished: []}, time.perf_counter()
 
     def report(event):
-        events.append(event)
         marks.get(type(event), []).append(time.perf_counter())
 
-    learner = new_learner(task, seed, demonstrations(task, seed, shown))
-    learn_and_check(learner, task, simulated_climb_rig(task, seed), report)
-    pauses = np.subtract(marks[Began][1:], marks[Finished][:-1])
-    skill = learner.learned and learner.manoeuvre()
-    return ClimbHistory.of(events), skill, time.perf_counter() - began, pauses
+    learn_and_check(new_learner(task, seed), task, simulated_climb_rig(task, seed), report)
+    return np.subtract(marks[Began][1:], marks[Finished][:-1]), time.perf_counter() - began
 
 
 def rival(kind, name, task, budget, seed):
@@ -82,49 +79,21 @@ def header(*cells):
     print("|---" * len(cells) + "|")
 
 
-def learn(args, each_seed):
-    header(
-        "Task", "First climb", "Learned", "Trials", "Fresh attempts", "Worst seed", "Forwards",
-        "Moves", "Tip-overs", "Between trials, p95 s", "Longest run s",
-    )  # fmt: skip
+def learn(args, _):
     for name in args.tasks:
-        task = task_named(name, trials=args.budget)
-        histories, skills, seconds, pauses = zip(*each_seed(partial(run, task, 0)), strict=True)
-        summaries, learned = [each.summary() for each in histories], list(filter(None, skills))
-        rates = [h.success_rate for h, skill in zip(histories, skills, strict=True) if skill] or [0]
-        row(
-            name,
-            median([each["trials_to_first_climb"] for each in summaries]),
-            f"{len(learned)}/{len(skills)}",
-            median([each["trials"] for each in summaries]),
-            f"{np.mean(rates):.1%}",
-            f"{min(rates):.0%}",
-            sum(not skill.backwards for skill in learned),
-            median([len(skill.moves) for skill in learned]),
-            median([each["tip_overs"] for each in summaries]),
-            f"{np.quantile(np.concatenate(pauses), 0.95):.2f}",
-            f"{max(seconds):.0f}",
-        )
+        print(f"\n{name}")
+        with tempfile.TemporaryDirectory() as folder:
+            settings = task_named(name).model_dump(exclude_unset=True)
+            (path := Path(folder, "task.toml")).write_text(tomlkit.dumps(settings))
+            seeds = {"seeds": args.seeds, "first_seed": args.first_seed, "jobs": args.jobs}
+            compare(str(path), ["surefoot"], trials=args.budget, out=Path(folder, "out"), **seeds)
 
 
-def paper(args, each_seed):
-    print("The paper, on a real high step: 104 trials and 32.7 s, then 31 trials and 25.1 s.\n")
-    header(
-        "Task", "Demonstrations", "Learned", "Play", "Pass 1 trials", "Climb s", "Pass 2 trials",
-        "Climb s", "Fresh attempts",
-    )  # fmt: skip
+def pauses(args, each_seed):
+    header("Task", "Between trials, p95 s", "Longest run s")
     for name in args.tasks:
-        settings = {"trials": args.budget, "reward": args.reward, "play": args.play}
-        task = task_named(name, method="paper", **settings)
-        results = each_seed(partial(run, task, args.demonstrations))
-        learned = [history for history, skill, _, _ in results if skill]
-        stages = [{stage.name: stage for stage in history.stages()} for history in learned]
-        cells = [median([each["play"].trials if "play" in each else 0 for each in stages])]
-        for number in ("pass 1", "pass 2"):
-            own = [each[number] for each in stages if number in each]
-            cells += [median([s.trials for s in own]), median([s.climb_seconds for s in own])]
-        rate = np.mean([history.success_rate for history in learned] or [0])
-        row(name, args.demonstrations, f"{len(learned)}/{len(results)}", *cells, f"{rate:.0%}")
+        gaps, seconds = zip(*each_seed(partial(pauses_of, task_named(name))), strict=True)
+        row(name, f"{np.quantile(np.concatenate(gaps), 0.95):.2f}", f"{max(seconds):.0f}")
 
 
 def rivals(args, each_seed):
@@ -155,7 +124,7 @@ def sweep(args, _):
 def main():
     parts = {
         "learn": learn,
-        "paper": paper,
+        "pauses": pauses,
         "ablations": rivals,
         "baselines": rivals,
         "sweep": sweep,
@@ -169,9 +138,6 @@ def main():
     parser.add_argument("--first-seed", type=int, default=100)
     parser.add_argument("--budget", type=int)
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
-    parser.add_argument("--demonstrations", type=int, default=10, help="for paper")
-    parser.add_argument("--play", type=int, default=0, help="for paper")
-    parser.add_argument("--reward", default="satisficing", help="for paper")
     args = parser.parse_args()
     seeds = range(args.first_seed, args.first_seed + args.seeds)
     with ProcessPoolExecutor(args.jobs) as pool:

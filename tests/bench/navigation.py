@@ -1,4 +1,4 @@
-"""Goals reached by each agent in every built-in arena, through the command line.
+"""`surefoot compare` in every built-in arena.
 
 python tests/bench/navigation.py [--seeds 10] [--agents surefoot ram-rmax] [--tasks TASK ...]
 
@@ -7,16 +7,12 @@ With --surfaces DIR, each seed lays other photographs from that folder in place 
 
 import argparse
 import json
-import os
 import random
 import re
-import subprocess
-import sys
 import tempfile
-import time
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from surefoot.cli.compare import compare
 from surefoot.tasks.loading import built_in_names, find_task
 
 
@@ -32,25 +28,6 @@ def with_photographs(task, surfaces, seed):
     return re.sub(r'(\{ )?surface = "(\w+)"', add_photo, find_task("navigate", task).read_text())
 
 
-def navigate(task, agent, seed, surfaces):
-    """Return one run's episodes, seconds and peak megabytes. `agent` may end in `--no-terrain`."""
-    with tempfile.TemporaryDirectory() as folder:
-        if surfaces:
-            text, task = with_photographs(task, surfaces, seed), Path(folder, f"{task}.toml")
-            task.write_text(text)
-        options = ["--agent", *agent.split(), "--seed", str(seed), "--out", Path(folder, "run")]
-        command = [sys.executable, "-m", "surefoot", "navigate", task, "--json", *options]
-        began = time.perf_counter()
-        with subprocess.Popen(
-            command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
-        ) as process:
-            output = process.stdout.read()
-            _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            sys.exit(f"failed: surefoot navigate {task} --agent {agent} --seed {seed}")
-        return json.loads(output)["episodes"], time.perf_counter() - began, usage.ru_maxrss / 1024
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--seeds", type=int, default=10)
@@ -58,32 +35,23 @@ def main():
     parser.add_argument("--agents", nargs="+", default=["surefoot", "ram-rmax"])
     parser.add_argument("--tasks", nargs="+", default=built_in_names("navigate"))
     parser.add_argument("--surfaces", type=Path)
-    parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    parser.add_argument("--jobs", type=int)
     args = parser.parse_args()
 
-    print("Targets: surefoot reaches the goal in 95%, and fails a tenth as often as ram-rmax.\n")
-    print("| Arena | Agent | Goal | Failures | First episode | Last ten | Steps | s | MB |")
-    print("|---" * 9 + "|")
-    seeds = range(args.first_seed, args.first_seed + args.seeds)
-    with ThreadPoolExecutor(args.jobs) as pool:
-        for task in args.tasks:
-            for agent in args.agents:
-                jobs = [pool.submit(navigate, task, agent, seed, args.surfaces) for seed in seeds]
-                runs, seconds, megabytes = zip(*(job.result() for job in jobs), strict=True)
-                goals = [[episode["end"] == "goal" for episode in run] for run in runs]
-                steps = [episode["steps"] for run in runs for episode in run]
-                cells = [
-                    Path(task).stem,
-                    agent,
-                    f"{sum(map(sum, goals)) / len(steps):.1%}",
-                    len(steps) - sum(map(sum, goals)),
-                    f"{sum(run[0] for run in goals) / len(goals):.0%}",
-                    f"{sum(sum(run[-10:]) for run in goals) / 10 / len(goals):.0%}",
-                    f"{sum(steps) / len(steps):.0f}",
-                    f"{max(seconds):.1f}",
-                    f"{max(megabytes):.0f}",
-                ]
-                print("|", " | ".join(map(str, cells)), "|", flush=True)
+    def run(task, first_seed, seeds, folder):
+        compare(task, args.agents, seeds=seeds, first_seed=first_seed, jobs=args.jobs, out=folder)
+
+    print("Targets: surefoot reaches the goal in 95%, and fails a tenth as often as ram-rmax.")
+    for task in args.tasks:
+        print(f"\n{task}")
+        with tempfile.TemporaryDirectory() as folder:
+            if not args.surfaces:
+                run(task, args.first_seed, args.seeds, Path(folder))
+                continue
+            for seed in range(args.first_seed, args.first_seed + args.seeds):
+                path = Path(folder, f"{task}.toml")
+                path.write_text(with_photographs(task, args.surfaces, seed))
+                run(str(path), seed, 1, Path(folder, str(seed)))
 
 
 if __name__ == "__main__":

@@ -1,16 +1,16 @@
 """`solve` beside QuantEcon's `DiscreteDP`, and the default agent's time for each step.
 
-python tests/bench/planner.py        (needs the `bench` extra)
+python tests/bench/planner.py [peer] [large] [steps] [waits]        (peer needs the `bench` extra)
 """
 
 import math
+import resource
 import sys
 import time
 from pathlib import Path
 
 import numpy as np
 import scipy.sparse
-from quantecon.markov import DiscreteDP
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
@@ -18,6 +18,7 @@ from support.toy_world import random_world
 from surefoot.navigate import Course, Navigator, solve
 
 METHODS = ("value_iteration", "modified_policy_iteration")
+WORLDS = range(100, 103)
 
 
 def problem(cols, rows):
@@ -38,6 +39,8 @@ def problem(cols, rows):
 
 def as_matrix(course, outcomes, headings):
     """Return the same problem in QuantEcon's sparse form; the last state is the end."""
+    from quantecon.markov import DiscreteDP
+
     rows, cols = course.terrain.shape
     row, col = np.indices((rows, cols)).reshape(2, -1, 1)
     states, blocks, rewards = headings * rows * cols, [], []
@@ -84,26 +87,59 @@ def compare(cols, rows, headings, repeats):
     )
 
 
-def step_times(steps):
-    """With no robot to wait for, planning cannot hide behind a move."""
-    world, seconds = random_world(0), []
+def peer():
+    compare(40, 30, 10, repeats=5)
+    compare(160, 120, 36, repeats=2)
+
+
+def large():
+    solve(*problem(40, 30))
+    for headings in (36, 360):
+        began = time.process_time()
+        seconds, _ = timed(lambda headings=headings: solve(*problem(640, 480), headings).shape, 1)
+        megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+        print(
+            f"640x480x{headings}: {seconds:.2f} s, {time.process_time() - began:.2f} s of "
+            f"processor time, {megabytes:.0f} MB"
+        )
+
+
+def step_times(seed, count, move_seconds=0):
+    """Return the milliseconds that each step's `observe` and `act` take."""
+    world, seconds = random_world(seed), []
     navigator, pose = Navigator(world.course, world.moves), world.start
     action = navigator.act(pose)
-    for _ in range(steps):
+    for _ in range(count):
         next_pose = world.step(pose, action)
         ended = world.ending(pose, next_pose)
+        time.sleep(move_seconds)
         began = time.perf_counter()
         navigator.observe(pose, action, next_pose)
         pose = world.start if ended else next_pose
         action = navigator.act(pose)
         seconds.append(time.perf_counter() - began)
-    for name, part in (("first 100", seconds[:100]), ("last 1,000", seconds[-1000:])):
-        median, worst = np.quantile(part, (0.5, 0.99)) * 1000
-        print(f"observe and act, {name} of {steps:,}: median {median:.1f} ms, 99% {worst:.0f} ms")
+    return 1000 * np.array(seconds)
+
+
+def tell(name, milliseconds):
+    median, most, worst = np.quantile(milliseconds, (0.5, 0.99, 1))
+    print(f"observe and act, {name}: median {median:.1f} ms, 99% {most:.0f}, worst {worst:.0f}")
+
+
+def steps():
+    """With no robot to wait for, planning cannot hide behind a move."""
+    step_times(0, 10)  # loads the compiled code
+    times = np.array([step_times(seed, 11_000) for seed in WORLDS])
+    for first, last in ((0, 100), (100, 1100), (10_000, 11_000)):
+        tell(f"steps {first:,} to {last:,}", times[:, first:last])
+
+
+def waits():
+    step_times(0, 10)
+    tell("first 150 steps, with moves of 1 s", step_times(WORLDS[0], 150, move_seconds=1))
 
 
 if __name__ == "__main__":
-    compare(40, 30, 10, repeats=5)
-    compare(160, 120, 36, repeats=1)
-    print(f"640x480x36: solve {timed(lambda: solve(*problem(640, 480)), 1)[0]:.2f} s")
-    step_times(10_000)
+    parts = {part.__name__: part for part in (large, peer, steps, waits)}  # large first, for its MB
+    for name in sys.argv[1:] or parts:
+        parts[name]()
