@@ -11,3 +11,10 @@ class InputError(SurefootError, ValueError):
 
 class DeviceError(SurefootError):
     """A robot or camera is missing, silent or unfit to go on."""
+
+
+def in_words(fault: BaseException) -> str:
+    if isinstance(fault, OSError):
+        place = f"{fault.filename}: " if fault.filename else ""
+        return f"{place}{fault.strerror or fault}; check the path, its permissions and free space"
+    return str(fault) if isinstance(fault, SurefootError) else f"a fault in Surefoot: {fault!r}"

@@ -15,11 +15,12 @@ from surefoot.cli import (
     report,
     resume,
     run,
+    serve,
     sim,
     terrain,
     tracked,
 )
-from surefoot.errors import SurefootError
+from surefoot.errors import SurefootError, in_words
 
 app = typer.Typer(
     help="Teach a small robot to cross ground it has never driven on, in a handful of trials.",
@@ -35,6 +36,7 @@ app.command()(lab_setup.doctor)
 app.command()(navigate.navigate)
 app.command()(climb.climb)
 app.command()(resume.resume)
+app.command()(serve.serve)
 app.command()(compare.compare)
 app.command()(run.run)
 app.command()(models.model)
@@ -54,13 +56,6 @@ def main() -> None:
             signal.signal(getattr(signal, name), signal.default_int_handler)
     try:
         app()
-    except SurefootError as error:
-        _fail(str(error))
-    except OSError as error:
-        place = f"{error.filename}: " if error.filename else ""
-        _fail(f"{place}{error.strerror or error}; check the path, its permissions and free space")
-
-
-def _fail(message: str) -> None:
-    print(f"surefoot: {message}", file=sys.stderr)
-    sys.exit(2)
+    except (SurefootError, OSError) as error:
+        print(f"surefoot: {in_words(error)}", file=sys.stderr)
+        sys.exit(2)

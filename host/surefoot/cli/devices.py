@@ -32,6 +32,9 @@ class RealDevices:
         return self
 
     def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         with self._exits:
             self.hang_up()
 

@@ -30,7 +30,7 @@ def write_climb_report(run: ClimbRun) -> None:
         run.skill_path.unlink(missing_ok=True)
     if sum(len(trial.seen) for trial in history.trials) >= LEAST_ROWS:
         table, (model, actions) = table_of(history.trials), learner.explain()
-        rules, plan = _rules_by_subject(model), notation.plan_table(model, actions)
+        rules, plan = rules_by_subject(model), notation.plan_table(model, actions)
         write_log(run.path / "trials.csv", table)
         (run.path / "model.qm").write_text(notation.model_text(model), encoding="utf-8")
         furthest = max(
@@ -54,7 +54,7 @@ def _open_floor(table: Table, task: ClimbTask) -> Figure:
     return climb_figures.regions(floor, model, [("flipper", "pitch")])
 
 
-def _rules_by_subject(model: Model) -> dict[str, list[tuple[str, str, str]]]:
+def rules_by_subject(model: Model) -> dict[str, list[tuple[str, str, str]]]:
     """Return each rule's guard, constraint and meaning, under the control and output it relates."""
     subjects: dict[str, list[tuple[str, str, str]]] = {}
     for rule in model.rules:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from surefoot.climb.examples import Table
 from surefoot.climb.learner import Learner
-from surefoot.climb.trials import trials_of
+from surefoot.climb.trials import Trial, trials_of
 from surefoot.experiments.climb import new_learner
 from surefoot.runs.climb_history import ClimbHistory
 from surefoot.runs.files import whole
@@ -43,10 +43,10 @@ class ClimbRun(RunFolder[ClimbTask]):
     def _log_path(self, number: int) -> Path:
         return self.path / f"data-{number:03}.csv"
 
-    def learner(self) -> Learner:
-        """Return this run's learner, knowing all that has been recorded."""
+    def learner(self, trials: Sequence[Trial] | None = None) -> Learner:
+        """Return this run's learner, knowing these trials: by default all that are recorded."""
         logs = [read_log(path).table for path in sorted(self.path.glob("data-*.csv"))]
         learner = new_learner(self.manifest.task, self.manifest.seed, logs)
-        for trial in trials_of(self.events()):
+        for trial in trials_of(self.events()) if trials is None else trials:
             learner.learn(trial)
         return learner

@@ -9,6 +9,7 @@ from surefoot.runs.folder import FORMAT
 from surefoot.runs.navigate_run import NavigateRun
 
 Run = NavigateRun | ClimbRun
+KINDS: dict[str, type[Run]] = {kind.kind: kind for kind in (NavigateRun, ClimbRun)}
 
 
 def open_run(path: Path) -> Run:
@@ -16,8 +17,7 @@ def open_run(path: Path) -> Run:
         table = json.loads((path / "manifest.json").read_bytes())
         if table["format"] > FORMAT:
             raise InputError(f"{path} was recorded by a newer Surefoot; upgrade to open it")
-        kinds: dict[str, type[Run]] = {kind.kind: kind for kind in (NavigateRun, ClimbRun)}
-        kind = kinds[table["kind"]]
+        kind = KINDS[table["kind"]]
     except InputError:
         raise
     except (OSError, ValueError, KeyError, TypeError) as error:

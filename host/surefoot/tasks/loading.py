@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TextIO, TypeVar
@@ -27,6 +27,12 @@ def built_in_names(folder: str) -> list[str]:
 
 def find_task(verb: str, name: str) -> Path:
     return find_built_in(verb, name, ".toml", "task", "a TOML file")
+
+
+def find_any_task(name: str) -> Path:
+    """Return the built-in task of this name, whichever verb it is for, or else the path given."""
+    verbs = {path.stem: path.parent.name for path in BUILT_IN.glob("*/*.toml")}
+    return find_task(verbs.get(name.lower(), "navigate"), name)
 
 
 def find_built_in(folder: str, name: str, suffix: str, what: str, otherwise: str) -> Path:
@@ -93,8 +99,11 @@ def validate(
     try:
         return model.model_validate(table, context={"folder": folder})
     except ValidationError as error:
-        problems = [_describe(one["loc"], one["msg"]) for one in error.errors()[:MOST_PROBLEMS]]
-        raise InputError(f"{source}: " + "\n  ".join(problems)) from error
+        raise InputError(f"{source}: {describe_problems(error.errors())}") from error
+
+
+def describe_problems(problems: Sequence[Mapping[str, Any]]) -> str:
+    return "\n  ".join(_describe(one["loc"], one["msg"]) for one in problems[:MOST_PROBLEMS])
 
 
 def _describe(place: tuple[int | str, ...], message: str) -> str:

@@ -1,0 +1,196 @@
+"""One task's robot, and what it is doing."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from surefoot.clock import WallClock
+from surefoot.daemon import driving
+from surefoot.daemon.bench import Bench
+from surefoot.daemon.folder import Folder
+from surefoot.daemon.page_desk import PageDesk
+from surefoot.daemon.refusals import NotNowError
+from surefoot.daemon.task_file import TaskFile
+from surefoot.daemon.worker import Job, Worker
+from surefoot.errors import DeviceError, SurefootError
+from surefoot.runs.events import Discarded
+from surefoot.runs.opening import KINDS, Run, open_run
+from surefoot.runs.report import write_report
+from surefoot.runs.resuming import source_of, take_up
+from surefoot.tasks.climb import ClimbTask
+from surefoot.tasks.lab import LabTask
+from surefoot.tasks.loading import overridden
+
+UNATTENDED = ("running", "driving", "recording")  # jobs whose request does not wait for the end
+CLOSING_PATIENCE = 30.0  # seconds, in which to write a stopped run's report
+
+
+class Lab:
+    def __init__(self, task: TaskFile, folder: Folder, wire: Callable[[LabTask], Bench]) -> None:
+        self.task, self.folder, self._wire = task, folder, wire
+        self.setup = task.load(LabTask)
+        self.bench = wire(self.setup)
+        self.run: Run | None = None  # the latest
+        self._joystick, self._stopped = driving.Joystick(), False
+        self._trouble: str | None = None
+        self._latched = False
+        self.worker = Worker(self._idle, self._stop_robot)
+
+    def close(self) -> None:
+        self.worker.close(CLOSING_PATIENCE)
+        self.bench.close()
+
+    def state(self) -> dict[str, Any]:
+        last, job, run = self.worker.job, self.worker.busy_with, self.run
+        desk = (last.desk if last else PageDesk()).state()
+        if not job:
+            desk |= {"request": None, "paused": None, "pausing": False, "plan": None}
+        return desk | {
+            "activity": job.name if job else "idle",
+            "error": last.error if last and last.name in UNATTENDED else None,
+            "run": run.path.name if run and run.on_disk else None,
+            "robot": {
+                "connected": self.setup.robot.simulated or self.bench.connected is not None,
+                "stopped": self._stopped or self._latched,
+                "trouble": self._trouble,
+            },
+        }
+
+    def start(self, seed: int, paced: bool, **learning: object) -> None:
+        kind: Any = KINDS[self.setup.kind]
+        loaded = self.task.load(kind.task_type)
+        chosen = loaded.model_copy(update={"learning": overridden(loaded.learning, **learning)})
+        source = source_of(self.task.path, loaded, chosen)
+        self._conduct(
+            kind.new(None, self.task.path.stem, chosen, seed, source, self.folder.runs), paced
+        )
+
+    def resume(self, name: str, paced: bool) -> None:
+        run = open_run(self.folder.run(name))
+        if run.finished():
+            raise NotNowError(f"{name} has finished; start a new run")
+        if not run.manifest.task.robot.simulated:  # it must be a run of the devices that are here
+            take_up(run, self.task.path)
+        self._conduct(run, paced)
+
+    def pause(self) -> None:
+        self._running().desk.pause_wanted = True
+
+    def answer(self, request: int) -> None:
+        self._running().desk.answer(request)
+
+    def discard(self, name: str) -> None:
+        if self.worker.busy_with and self.run and self.run.path.name == name:
+            return self._running().desk.discard()
+        run = open_run(self.folder.run(name))
+
+        def take_back() -> None:
+            with run.writing(WallClock()) as record:
+                record(Discarded())
+            write_report(run)
+
+        return self.do("discarding", lambda _: take_back())
+
+    def stop(self) -> None:
+        self._stopped = not self.setup.robot.simulated
+        self.worker.stop()
+
+    def rearm(self) -> None:
+        def rearm(desk: PageDesk) -> None:
+            self._stopped = False
+            self.bench.robot().rearm()
+            self._idle()
+
+        if not self.setup.robot.simulated:
+            self.do("re-arming", rearm)
+
+    def drive(self, keys: driving.Keys) -> None:
+        job = self.worker.busy_with
+        if any(keys) and not (job and job.name in ("driving", "recording")):
+            if self.setup.robot.simulated:
+                raise NotNowError("a simulated robot is driven only while recording play")
+            if self._stopped:
+                raise NotNowError("the robot was stopped; re-arm it first")
+            self.worker.check_free()
+            self._joystick.press(keys)
+            self._submit("driving", lambda d: driving.drive(self.bench.robot(), self._joystick, d))
+        self._joystick.press(keys)
+
+    def play(self, backwards: bool) -> None:
+        task = self.task.load(ClimbTask)
+
+        def record(desk: PageDesk) -> None:
+            self._stopped, robot = False, task.robot
+            with self.bench.climb_rig(task, desk) as rig:
+                log = self.folder.new_log(self.task.path.stem)
+                stick = self._joystick
+                driving.play(rig, robot.limits, backwards, stick, desk, log, robot.simulated)
+
+        self._submit("recording", record)
+
+    def end_play(self) -> None:
+        self._joystick.take_ended = True
+
+    def do(self, name: str, work: Callable[[PageDesk], Any]) -> Any:
+        """Do a short job in turn with everything else, and wait for it."""
+        return self._submit(name, work).result.result()
+
+    def _conduct(self, run: Run, paced: bool) -> None:
+        def conduct(desk: PageDesk) -> None:
+            self._stopped = self._latched = False  # the experiment asks before it re-arms
+            self.run = run
+            try:
+                self.bench.conduct(run, desk)
+            except BaseException:
+                if run.on_disk:
+                    with suppress(SurefootError, OSError):  # the first fault is the one to tell
+                        write_report(run)
+                raise
+            write_report(run)
+
+        self._submit("running", conduct, paced and run.manifest.task.robot.simulated)
+
+    def _submit(self, name: str, work: Callable[[PageDesk], Any], paced: bool = False) -> Job:
+        desk = PageDesk(paced)
+
+        def with_current_devices() -> Any:
+            self._follow_task_file()
+            return work(desk)
+
+        return self.worker.submit(Job(name, with_current_devices, desk))
+
+    def _running(self) -> Job:
+        if not (job := self.worker.busy_with):
+            raise NotNowError("nothing is running; start a run first")
+        return job
+
+    def _follow_task_file(self) -> None:
+        if (setup := self.task.load(LabTask)) != self.setup:
+            self.bench.close()
+            self.setup, self.bench = setup, self._wire(setup)
+
+    def _idle(self) -> None:
+        """Hold on to the robot and keep it awake, or keep trying to reach it."""
+        try:
+            self._follow_task_file()
+            if not self.setup.robot.simulated:
+                self._tend()
+            self._trouble = None
+        except SurefootError as trouble:
+            self._trouble = str(trouble)
+
+    def _tend(self) -> None:
+        try:
+            (robot := self.bench.robot()).tend()
+        except DeviceError:
+            self.bench.hang_up()
+            raise
+        try:
+            robot.check_armed()
+            self._latched = False
+        except DeviceError:
+            self._latched = True
+
+    def _stop_robot(self) -> None:
+        if robot := self.bench.connected:
+            robot.stop()

@@ -1,0 +1,79 @@
+"""Pictures for the page. Those of the floor are seen from straight above, with y upward."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from surefoot.arrays import Ints, Mask, Picture
+from surefoot.navigate.agents.agent import ValueMap
+from surefoot.vision.calibration import Calibration
+from surefoot.vision.labels import PALETTE
+
+LONGEST_SIDE = 960  # pixels
+UNSEEN = 40  # grey level of floor that is out of the camera's view
+FURTHEST = 4.0  # camera heights; a tilted camera can see to the horizon
+
+
+class Encoded(NamedTuple):
+    content: bytes
+    media_type: str
+    extent: tuple[float, float, float, float]  # least and greatest x, then y
+
+
+def camera_picture(picture: Picture) -> Encoded:
+    """Its extent is in the camera's own pixels."""
+    height, width = picture.shape[:2]
+    return _encode(_shrunk(picture, 2 * LONGEST_SIDE), "jpeg", (0, width, 0, height))
+
+
+def live_floor(picture: Picture, calibration: Calibration) -> Encoded:
+    width, height = calibration.size
+    corners = calibration.locate(
+        np.array([(0, 0), (width, 0), (0, height), (width, height)], float)
+    )
+    furthest = calibration.camera[:2] + FURTHEST * calibration.camera[2]
+    span = np.minimum(corners.max(axis=0), furthest).clip(0.1)
+    resolution = span.max() / LONGEST_SIDE
+    framed = _shrunk(picture, 2 * LONGEST_SIDE).copy()
+    framed[[0, -1]] = framed[:, [0, -1]] = UNSEEN
+    shape = tuple(np.ceil(span[::-1] / resolution).astype(int))
+    return stored_floor(calibration.floor_view(framed, shape, resolution), resolution)
+
+
+def stored_floor(floor: Picture, resolution: float) -> Encoded:
+    return _encode(_shrunk(floor, LONGEST_SIDE)[::-1], "jpeg", _extent(floor.shape, resolution))
+
+
+def terrain_overlay(terrain: Ints, allowed: Mask, resolution: float) -> Encoded:
+    step = -(-max(terrain.shape) // LONGEST_SIDE)
+    colours = np.array([[*bytes.fromhex(colour[1:])[::-1], 115] for colour in PALETTE], np.uint8)
+    labels = terrain[::step, ::step].astype(np.uint8)
+    picture = colours[labels % len(colours)]
+    picture[cv2.morphologyEx(labels, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8)) > 0] = 255
+    picture[~allowed[::step, ::step]] = 0
+    return _encode(picture[::-1], "png", _extent(terrain.shape, resolution))
+
+
+def value_overlay(value_map: ValueMap) -> Encoded:
+    values, known = value_map.values, np.isfinite(value_map.values)
+    # A few hopeless corners would otherwise take up the whole scale.
+    scale = np.quantile(values[known], (0.02, 1)) + np.array((0, 1e-9)) if known.any() else (0, 1)
+    levels = np.interp(np.nan_to_num(values), scale, (0, 255)).astype(np.uint8)
+    picture = np.dstack([cv2.applyColorMap(levels, cv2.COLORMAP_VIRIDIS), known * np.uint8(200)])
+    return _encode(picture[::-1], "png", value_map.extent)
+
+
+def _extent(shape: tuple[int, ...], resolution: float) -> tuple[float, float, float, float]:
+    return 0, shape[1] * resolution, 0, shape[0] * resolution
+
+
+def _shrunk(picture: Picture, longest: int) -> Picture:
+    if (scale := longest / max(picture.shape)) >= 1:
+        return picture
+    return np.asarray(cv2.resize(picture, None, None, scale, scale, cv2.INTER_AREA), np.uint8)
+
+
+def _encode(picture: Picture, kind: str, extent: tuple[float, float, float, float]) -> Encoded:
+    content = cv2.imencode(f".{kind}", picture, [cv2.IMWRITE_JPEG_QUALITY, 85] * (kind == "jpeg"))
+    return Encoded(content[1].tobytes(), f"image/{kind}", extent)

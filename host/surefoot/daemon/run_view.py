@@ -1,0 +1,197 @@
+"""A run as viewers see it, live or past. It reads only the run's folder, never the experiment."""
+
+import threading
+from collections import defaultdict
+from functools import cached_property
+from typing import Any
+
+from surefoot.arrays import Picture
+from surefoot.climb import notation
+from surefoot.climb.trials import Trial
+from surefoot.daemon import pictures
+from surefoot.daemon.plans import move_in_words
+from surefoot.daemon.refusals import NotFoundError
+from surefoot.geometry import outcome_between
+from surefoot.navigate import Course, Navigator
+from surefoot.navigate.episodes import Stepped
+from surefoot.runs.climb_history import ClimbHistory, stage_of
+from surefoot.runs.climb_report import rules_by_subject
+from surefoot.runs.climb_run import ClimbRun
+from surefoot.runs.events import Event, kept
+from surefoot.runs.logs import LEAST_ROWS
+from surefoot.runs.navigate_history import History
+from surefoot.runs.navigate_run import NavigateRun
+from surefoot.runs.opening import Run
+from surefoot.tasks.climb import ClimbTask
+from surefoot.tasks.navigate import CourseSection
+
+MOST_OUTCOMES = 150  # in each cloud
+
+
+class Follower:
+    """Reads only what has been added to a record since it last looked."""
+
+    def __init__(self, run: Run) -> None:
+        self._run, self._reading = run, threading.Lock()
+        self._record: list[Event] = []
+        self._kept: list[Event] = []
+        self._offset = 0
+
+    def events(self) -> list[Event]:
+        with self._reading:
+            if self._run.record_size < self._offset:  # somebody has mended it
+                self._record, self._offset = [], 0
+            if added := list(self._run.read_record(self._offset, len(self._record))):
+                self._record += [event for event, _ in added]
+                self._kept, self._offset = kept(self._record), added[-1][1]
+            return self._kept
+
+
+class NavigateView:
+    def __init__(self, run: NavigateRun) -> None:
+        self.run, self._follower = run, Follower(run)
+        self._told: tuple[list[Event], History] = ([], History())
+        self._thinking = threading.Lock()
+        self._navigator: Navigator[str] | None = None
+        self._taught: list[Stepped] = []
+        self._values: pictures.Encoded | None = None
+
+    def summary(self) -> dict[str, Any]:
+        history, endings = self._history(), {}
+        for ended in history.endings:
+            endings[ended.episode] = {"end": ended.end, "reward": ended.reward}
+        rounds = [
+            {"end": None, "steps": len(path) - 1} | endings.get(number, {})
+            for number, path in sorted(history.paths.items())
+        ]
+        return _about(self.run, history.stop) | {
+            "finished": len(endings) >= self.run.most_rounds,
+            "rounds": rounds,
+            "course": course_shapes(self.run.manifest.task.course),
+        }
+
+    def round(self, number: int) -> dict[str, Any]:
+        if not (poses := self._history().paths.get(number)):
+            raise NotFoundError(f"the run has no episode {number}")
+        return {"poses": poses}
+
+    def model(self) -> dict[str, Any]:
+        course, clouds = self._floor[0], defaultdict[tuple[str, int], list[list[float]]](list)
+        for step in reversed(self._history().lessons):
+            cloud = clouds[step.action, course.terrain_at(course.nearest_allowed(step.pose))]
+            if len(cloud) < MOST_OUTCOMES:
+                cloud.append(
+                    [round(part, 4) for part in outcome_between(step.pose, step.next_pose)]
+                )
+        actions = [*self.run.manifest.task.robot.actions, *(action for action, _ in clouds)]
+        return {
+            "actions": list(dict.fromkeys(actions)),
+            "terrains": course.labels,
+            "clouds": [
+                {"action": action, "terrain": terrain, "outcomes": outcomes}
+                for (action, terrain), outcomes in clouds.items()
+            ],
+        }
+
+    def floor(self) -> pictures.Encoded:
+        course, picture = self._floor
+        return pictures.stored_floor(picture, course.resolution)
+
+    def terrain(self) -> pictures.Encoded:
+        course = self._floor[0]
+        return pictures.terrain_overlay(course.terrain, course.allowed, course.resolution)
+
+    def values(self) -> pictures.Encoded:
+        """The viewers share a learner of their own, which is told the same steps."""
+        with self._thinking:
+            lessons, known = self._history().lessons, len(self._taught)
+            if self._navigator is None or lessons[:known] != self._taught:
+                self._navigator, self._values = self.run.navigator(self._floor[0], lessons), None
+            else:
+                for step in lessons[known:]:
+                    self._navigator.observe(step.pose, step.action, step.next_pose)
+                    self._values = None
+            self._taught = lessons
+            self._values = self._values or pictures.value_overlay(self._navigator.value_map())
+            return self._values
+
+    @cached_property
+    def _floor(self) -> tuple[Course, Picture]:
+        if not self.run.has_floor:
+            raise NotFoundError("the run has not seen the floor yet")
+        return self.run.load_floor()
+
+    def _history(self) -> History:
+        events, told = self._follower.events(), self._told
+        if events is not told[0]:
+            told = self._told = events, History.of(events)
+        return told[1]
+
+
+class ClimbView:
+    def __init__(self, run: ClimbRun) -> None:
+        self.run, self._follower = run, Follower(run)
+        self._thinking = threading.Lock()
+        self._explained: tuple[list[Trial], dict[str, Any]] = ([], {"rules": {}, "plan": []})
+
+    def summary(self) -> dict[str, Any]:
+        history, task = ClimbHistory.of(self._follower.events()), self.run.manifest.task
+        rounds = [
+            {
+                "end": trial.end,
+                "stage": stage_of(trial),
+                "seconds": trial.now.time,
+                "furthest": max(seen.x for seen in trial.seen),
+            }
+            for trial in history.trials
+        ]
+        return _about(self.run, history.stop) | {
+            "finished": len(history.checks) >= task.learning.checks,
+            "rounds": rounds,
+            "checks": [check.end for check in history.checks],
+            "scene": side_scene(task),
+        }
+
+    def round(self, number: int) -> dict[str, Any]:
+        trials = ClimbHistory.of(self._follower.events()).trials
+        if not 0 <= number < len(trials):
+            raise NotFoundError(f"the run has no trial {number}")
+        trial = trials[number]
+        readings = [trial.began.start._asdict() | {"step": 0}]
+        readings += [
+            s._asdict() | {"step": at} for at, one in enumerate(trial.moved) for s in one.seen
+        ]
+        steps = [move_in_words(one.move) for one in trial.moved]
+        return {"backwards": trial.began.backwards, "readings": readings, "steps": steps}
+
+    def model(self) -> dict[str, Any]:
+        with self._thinking:
+            trials = ClimbHistory.of(self._follower.events()).trials
+            trials = trials[: len(trials) - (bool(trials) and trials[-1].end is None)]
+            enough = sum(len(trial.seen) for trial in trials) >= LEAST_ROWS
+            if trials != self._explained[0]:
+                told: dict[str, Any] = {"rules": {}, "plan": []}
+                if enough:
+                    model, actions = self.run.learner(trials).explain()
+                    plan = notation.plan_table(model, actions)
+                    told = {"rules": rules_by_subject(model), "plan": plan}
+                self._explained = trials, told
+            return self._explained[1]
+
+
+def view_of(run: Run) -> NavigateView | ClimbView:
+    return ClimbView(run) if isinstance(run, ClimbRun) else NavigateView(run)
+
+
+def course_shapes(course: CourseSection) -> dict[str, Any]:
+    return course.model_dump(include={"bounds", "forbidden", "goal", "start"}, exclude_none=True)
+
+
+def side_scene(task: ClimbTask) -> dict[str, Any]:
+    return {"obstacle": dict(task.obstacle), "body": task.robot.body.scaled(), "start": task.start}
+
+
+def _about(run: Run, stop: str | None) -> dict[str, Any]:
+    manifest = run.manifest
+    about = {"name": run.path.name, "kind": manifest.kind, "seed": manifest.seed, "stop": stop}
+    return about | {"simulated": manifest.task.robot.simulated, "most_rounds": run.most_rounds}

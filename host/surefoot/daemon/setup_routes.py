@@ -1,0 +1,103 @@
+"""The API's routes for the task, the camera and the floor."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Response
+from pydantic import Field
+
+from surefoot.choices import AGENTS
+from surefoot.daemon import pictures
+from surefoot.daemon.lab import Lab
+from surefoot.daemon.responses import picture_response
+from surefoot.daemon.run_view import course_shapes, side_scene
+from surefoot.daemon.studio import Studio
+from surefoot.errors import SurefootError
+from surefoot.lab import calibrating, doctor
+from surefoot.runs.opening import KINDS
+from surefoot.tasks.climb import ClimbTask
+from surefoot.tasks.navigate import CourseSection, TerrainEdit
+from surefoot.tasks.section import Section, metres
+from surefoot.vision.labels import PALETTE
+
+Length = Annotated[float, Field(gt=0), metres(100)]
+
+
+class Corners(Section):
+    pixels: list[tuple[float, float]] = Field(min_length=4, max_length=4)
+    width: Length
+    depth: Length
+    camera_height: Length | None = None
+
+
+def setup_routes(lab: Lab) -> APIRouter:
+    routes, studio = APIRouter(), Studio(lab)
+
+    @routes.get("/task")
+    def task() -> dict[str, Any]:
+        robot, name = lab.setup.robot, lab.task.path.stem
+        about: dict[str, Any] = {
+            "name": name,
+            "kind": lab.setup.kind,
+            "editable": lab.task.editable,
+        }
+        about |= {"robot": robot.kind, "simulated": robot.simulated}
+        about["before_calibrating"] = calibrating.PREPARATION[lab.setup.kind]
+        about |= {"agents": AGENTS, "palette": PALETTE, "play": lab.folder.log_names(name)}
+        try:
+            about["calibration"] = calibrating.describe(studio.calibration())
+        except SurefootError:
+            about["calibration"] = None
+        try:
+            loaded: Any = lab.task.load(KINDS[lab.setup.kind].task_type)
+        except SurefootError as error:
+            return about | {"problem": str(error)}
+        about["learning"] = loaded.learning.model_dump(mode="json")
+        if isinstance(loaded, ClimbTask):
+            return about | {"scene": side_scene(loaded)}
+        edits = [edit.model_dump(exclude_defaults=True) for edit in loaded.terrain.edits]
+        return about | {"course": course_shapes(loaded.course), "edits": edits}
+
+    @routes.get("/camera.jpg")
+    def camera() -> Response:
+        return picture_response(pictures.camera_picture(studio.frame()))
+
+    @routes.get("/floor.jpg")
+    def floor() -> Response:
+        return picture_response(pictures.live_floor(*studio.view()))
+
+    @routes.post("/calibrate")
+    def calibrate(corners: Corners | None = None) -> None:
+        def fit(_: object) -> None:
+            task, picture = lab.setup, studio.frame()
+            if corners is None:
+                calibrating.calibrate_by_markers(task, picture)
+            else:
+                sizes = corners.width, corners.depth, corners.camera_height
+                calibrating.calibrate_by_clicks(task, picture, corners.pixels, *sizes)
+
+        lab.do("calibrating", fit)
+
+    @routes.post("/doctor")
+    def check() -> list[dict[str, Any]]:
+        findings = lab.do(
+            "checking", lambda _: list(doctor.examine(lab.setup, lab.bench, lab.task.path))
+        )
+        return [finding._asdict() for finding in findings]
+
+    @routes.put("/course")
+    def course(body: CourseSection) -> None:
+        lab.do("saving", lambda _: studio.save_course(body))
+
+    @routes.post("/terrain")
+    def find_terrain() -> None:
+        studio.find_terrain()
+
+    @routes.get("/terrain.png")
+    def terrain() -> Response:
+        return picture_response(studio.terrain())
+
+    @routes.put("/terrain/edits")
+    def edits(body: list[TerrainEdit]) -> None:
+        lab.do("saving", lambda _: studio.save_edits(body))
+
+    return routes

@@ -1,0 +1,79 @@
+// Starting a run, and what can be done with the one on show.
+
+import * as api from "./api.js";
+import { $, $$, html, on, redraw, say, show } from "./dom.js";
+import { isClimb, isIdle, onUpdate, page, update } from "./store.js";
+
+const form = $("#start-form");
+const options = (names) => names.map((name) => html("option", { value: name }, name));
+
+on("#start-form", () => {
+  const given = new FormData(form), number = (name) => (given.get(name) ? Number(given.get(name)) : null);
+  const learning = page.task.kind === "climb"
+    ? { method: given.get("method"), trials: number("trials"), data: given.has("data") ? given.getAll("data") : null }
+    : { agent: given.get("agent") || null, episodes: number("episodes"), earlier: given.get("earlier") || null };
+  return api.post("start", { ...learning, seed: number("seed"), paced: given.has("paced") });
+}, "submit");
+on("#pause", () => api.post("pause"));
+on("#resume", async () => {
+  await api.post(`${api.runPath(page.run.name)}/resume`, { paced: form.paced.checked });
+  update({ tab: "run", roundNumber: null, moment: null });
+});
+on("#discard", async () => {
+  const { name, rounds } = page.run;
+  if (confirm(`Discard ${isClimb() ? "trial" : "episode"} ${rounds.length}? Nothing will be learned from it.`)) {
+    await api.post(`${api.runPath(name)}/discard`);
+  }
+});
+
+async function download(path, suffix) {
+  const { url } = await api.file(`${api.runPath(page.run.name)}/${path}`);
+  html("a", { href: url, download: `${page.run.name}${suffix}` }).click();
+}
+on("#export", () => download("export.csv", ".csv"));
+on("#report", () => download("report.html", ".html"));
+
+function figures({ rounds, most_rounds, checks }) {
+  const ended = rounds.filter((round) => round.end), count = (list, end) => list.filter((one) => one === end).length;
+  const ends = ended.map((round) => round.end);
+  if (!isClimb()) {
+    return [[`${ended.length} of ${most_rounds}`, "episodes done"], [count(ends, "goal"), "reached the goal"]];
+  }
+  const tested = checks.length ? [[`${count(checks, "climbed")} of ${checks.length}`, "checks climbed"]] : [];
+  return [[ended.length, "trials"], [ends.indexOf("climbed") + 1 || "none", "first climb"], ...tested];
+}
+
+function renderForm({ task, runs }) {
+  const { learning = {} } = task;
+  for (const field of $$("[data-for]")) field.hidden = (field.dataset.for === "climb") !== (task.kind === "climb");
+  show("#pace", task.simulated);
+  if (redraw("[name=agent]", learning, () => options(task.agents))) {
+    for (const name of ["agent", "episodes", "method", "trials"]) if (learning[name]) form[name].value = learning[name];
+  }
+  redraw("[name=earlier]", runs, () => [html("option", { value: "" }, "nothing"), ...options(runs)]);
+  redraw("#logs", task.play, () => task.play.map((name) =>
+    html("label", {}, html("input", { type: "checkbox", name: "data", value: name, checked: "" }), ` Learn from ${name}`)));
+}
+
+onUpdate(({ task, lab, run }) => {
+  if (!task || !lab) return;
+  const running = lab.activity === "running";
+  renderForm(page);
+  show("#start-card", !running);
+  $("#start").disabled = !isIdle();
+  $("#pause").disabled = Boolean(lab.pausing || lab.request);
+  say("#pause", lab.pausing ? `Pausing after this ${isClimb() ? "trial" : "step"}` : "Pause");
+  redraw("#notices", lab.notices, () => lab.notices.map((notice) => html("li", {}, notice)));
+
+  show("#result", run);
+  if (!run) return;
+  const live = running && run.name === lab.run;
+  say("#run-name", `${run.name}${run.finished ? ": finished" : live ? "" : ": stopped"}`);
+  redraw("#figures", figures(run), () => figures(run).map(([figure, name]) => html("div", {}, html("b", {}, `${figure}`), name)));
+  show("#resume", isIdle() && !run.finished);
+  show("#pause", live);
+  show("#notices", run.name === lab.run);
+  show("#report", !live);
+  say("#discard", `Discard last ${isClimb() ? "trial" : "episode"}`);
+  $("#discard").disabled = run.rounds.length === 0 || !(isIdle() || (live && lab.can_discard));
+});

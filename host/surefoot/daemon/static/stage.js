@@ -1,0 +1,77 @@
+// The picture and its overlays. The floor is in metres with y upward, so y is negated for SVG.
+
+import { $, redraw, say, sentence, show, svg } from "./dom.js";
+import { backdrop, isClimb, onUpdate } from "./store.js";
+
+const points = (places) => places.map(([x, y]) => `${x},${-y}`).join(" ");
+
+function shape({ box, circle, polygon }, name) {
+  if (circle) return svg("circle", { class: name, cx: circle[0], cy: -circle[1], r: circle[2] });
+  const corners = polygon ?? [[box[0], box[1]], [box[2], box[1]], [box[2], box[3]], [box[0], box[3]]];
+  return svg("polygon", { class: name, points: points(corners) });
+}
+
+function arrow([x, y, heading], name, size) {
+  const outline = [[1, 0], [-0.7, 0.65], [-0.35, 0], [-0.7, -0.65]].map((p) => p.map((n) => n * size));
+  const transform = `translate(${x} ${-y}) rotate(${(-heading * 180) / Math.PI})`;
+  return svg("polygon", { class: name, points: points(outline), transform });
+}
+
+function label([x, y], text, size) {
+  const transform = `translate(${x} ${-y}) scale(${size / 16})`;
+  return svg("text", { transform, y: -10, "font-size": 16 }, text);
+}
+
+function courseShapes(course, size) {
+  const areas = ["bounds", "forbidden", "goal"];
+  const shapes = areas.flatMap((name) => (course[name] ?? []).map((one) => shape(one, name)));
+  return course.start ? [...shapes, arrow(course.start, "start", 1.3 * size)] : shapes;
+}
+
+function place(selector, picture, raw) {
+  show(selector, picture);
+  const image = $(selector);
+  if (!picture || image.getAttribute("href") === picture.url) return;
+  const [left, right, bottom, top] = picture.extent;
+  const box = { x: left, y: raw ? 0 : -top, width: right - left, height: top - bottom };
+  for (const [name, value] of Object.entries({ ...box, href: picture.url })) image.setAttribute(name, value);
+  if (selector === "#backdrop") $("#stage").setAttribute("viewBox", Object.values(box).join(" "));
+}
+
+/** Return where a pointer is: metres on the floor, or pixels with y negated on the raw picture. */
+export function placeOf(event) {
+  const at = new DOMPoint(event.clientX, event.clientY).matrixTransform($("#stage").getScreenCTM().inverse());
+  const { x, y, width, height } = $("#stage").viewBox.baseVal;
+  const within = (value, least, span) => Math.min(Math.max(value, least), least + span);
+  return [within(at.x, x, width), -within(at.y, y, height)].map((n) => Number(n.toFixed(3)));
+}
+
+onUpdate((page) => {
+  const { path, raw, live } = backdrop(), { layers, run, round } = page;
+  const picture = page.pictures.backdrop?.path === path ? page.pictures.backdrop : null;
+  const floor = Boolean(picture && !raw), size = (picture?.extent[1] ?? 1) / 42;
+  show("#stage", picture);
+  show("#layers", floor && run);
+  show("#value-key", layers.values);
+  $("#stage").classList.toggle("drawing", Boolean(page.tool));
+  $("#stage").classList.toggle("stale", Boolean(live && (page.pictureTrouble || page.lost)));
+  place("#backdrop", picture, raw);
+  place("#terrain", floor && (!run || (layers.terrain && !layers.values)) && page.pictures.terrain);
+  place("#values", floor && layers.values && page.pictures.values);
+
+  const course = floor ? run?.course ?? page.course : {};
+  redraw("#course", [course, size], () => courseShapes(course, size));
+  const poses = floor && round?.poses ? round.poses.slice(0, (page.moment ?? Infinity) + 1) : [];
+  redraw("#track", [poses, layers.path, size], () => poses.length === 0 ? [] : [
+    svg("polyline", { class: "path", points: layers.path ? points(poses) : "" }),
+    arrow(poses.at(-1), "robot", size),
+  ]);
+  redraw("#sketch", [page.sketch, page.taps, size], () => [
+    ...page.taps.flatMap((tap, at) => [shape({ circle: [...tap, size / 5] }, "sketch"), label(tap, `${at + 1}`, size)]),
+    ...(page.sketch ? [Array.isArray(page.sketch) ? arrow(page.sketch, "robot", size) : shape(page.sketch, "sketch")] : []),
+  ]);
+
+  const empty = page.tab === "past" && page.runs.length === 0 ? "No run has been recorded here yet." : "";
+  const trouble = page.pictureTrouble && (path || page.tab === "past") && !(isClimb() && !live);
+  say("#view-note", trouble ? sentence(page.pictureTrouble) : page.hint || empty);
+});

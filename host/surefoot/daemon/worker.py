@@ -1,0 +1,99 @@
+"""The one thread that talks to the robot, and the one that can stop it."""
+
+import logging
+import queue
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+from typing import Any
+
+from surefoot.daemon.page_desk import PageDesk
+from surefoot.daemon.refusals import NotNowError
+from surefoot.errors import SurefootError, in_words
+
+IDLE_PERIOD = 1.0  # seconds
+STOP_PERIOD = 0.05
+
+
+@dataclass
+class Job:
+    name: str
+    work: Callable[[], Any]
+    desk: PageDesk
+    result: Future[Any] = field(default_factory=Future)
+
+    @property
+    def error(self) -> str | None:
+        fault = self.result.exception() if self.result.done() else None
+        return in_words(fault) if fault else None
+
+
+class Worker:
+    """Runs one job at a time, and `idle` about once a second between jobs."""
+
+    def __init__(self, idle: Callable[[], None], stop_robot: Callable[[], None]) -> None:
+        self.job: Job | None = None  # the latest, which may be over
+        self._idle, self._stop_robot = idle, stop_robot
+        self._jobs: queue.SimpleQueue[Job | None] = queue.SimpleQueue()
+        self._stops: queue.SimpleQueue[Job | None] = queue.SimpleQueue()
+        self._taking = threading.Lock()
+        self._thread = threading.Thread(target=self._work, name="robot", daemon=True)
+        self._thread.start()
+        threading.Thread(target=self._keep_stopping, name="stop", daemon=True).start()
+
+    @property
+    def busy_with(self) -> Job | None:
+        job = self.job
+        return job if job and not job.result.done() else None
+
+    def check_free(self) -> None:
+        if job := self.busy_with:
+            raise NotNowError(f"the lab is busy ({job.name}); stop that first, or wait for it")
+
+    def submit(self, job: Job) -> Job:
+        with self._taking:
+            self.check_free()
+            self.job = job
+        self._jobs.put(job)
+        return job
+
+    def stop(self) -> None:
+        """Returns at once."""
+        if job := self.busy_with:
+            job.desk.halt()
+        self._stops.put(job)
+
+    def close(self, patience: float) -> None:
+        if self.busy_with:
+            self.stop()
+        self._jobs.put(None)
+        self._thread.join(patience)
+
+    def _work(self) -> None:
+        wait = 0.0
+        while True:
+            try:
+                job = self._jobs.get(timeout=wait)
+            except queue.Empty:
+                job = Job("idle", self._idle, PageDesk())
+            if job is None:
+                return
+            wait = IDLE_PERIOD
+            try:
+                job.desk.check()
+                job.result.set_result(job.work())
+            except Exception as fault:  # the daemon must outlive any one job
+                if not isinstance(fault, SurefootError | OSError):
+                    logging.exception("%s failed", job.name)
+                job.result.set_exception(fault)
+
+    def _keep_stopping(self) -> None:
+        """A job may have been about to re-arm the robot, so a stop is repeated until it is over."""
+        while True:
+            job = self._stops.get()
+            self._stop_robot()
+            while job and not job.result.done():
+                time.sleep(STOP_PERIOD)
+                self._stop_robot()

@@ -1,0 +1,23 @@
+from starlette.datastructures import Headers
+
+from surefoot.climb.observations import Observation
+from surefoot.climb.trials import Move, Planned
+from surefoot.daemon import guard
+from surefoot.daemon.plans import plan_in_words
+
+
+def test_a_flood_of_requests_is_refused_but_never_a_stop(monkeypatch):
+    monkeypatch.setattr(guard.time, "monotonic", lambda: 0.0)
+    door = guard.Guard(None, "token", {"localhost:1"})
+    headers = Headers({"host": "localhost:1", "authorization": "Bearer token"})
+    refusals = [door._refusal("/api/state", headers) for _ in range(guard.MOST_RATE + 1)]
+    assert [refusal[0] for refusal in refusals if refusal] == [429]
+    assert door._refusal("/api/stop", headers) is None
+
+
+def test_the_current_step_of_a_skill_is_told_from_the_readings():
+    plan = Planned((Move("travel", 0.3), Move("flipper", 0.5), Move("travel", -0.2)))
+    course = [(1.5, 0), (1.5, 0.1), (1.5, 0.3), (1.0, 0.3), (0.5, 0.3), (0.5, 0.1)]
+    seen = [Observation(0, 0, 0, 0, flipper, travel) for flipper, travel in course]
+    steps = [plan_in_words(plan, seen[:count])["current"] for count in range(7)]
+    assert steps == [0, 0, 0, 1, 1, 2, 2]
