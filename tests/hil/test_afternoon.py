@@ -189,6 +189,7 @@ def drive_by_hand(you, stage, brick):
     you.open_tab("Drive")
     before = stage.body.true_pose()
     expect(you.button("Backwards")).to_be_enabled()
+    you.button("Left").hover()  # which no other button may cover
     you.page.keyboard.down("ArrowDown")
     until(lambda: math.dist(stage.body.true_pose()[:2], before[:2]) > 0.05)
     you.page.keyboard.up("ArrowDown")

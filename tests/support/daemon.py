@@ -62,7 +62,8 @@ def serving(task, folder):
         ) as process,
     ):
         try:
-            assert (address := process.stdout.readline()), errors.seek(0) or errors.read()
+            address = process.stdout.readline()
+            assert address, errors.seek(0) or errors.read()
             with Daemon(address.strip()) as daemon:
                 yield daemon
         finally:

@@ -74,14 +74,18 @@ class PageDesk:
     def ask(self, request: str) -> None:
         with self._changed:
             self._request, self._answer = (next(_request_numbers), request), None
-            self._changed.wait_for(lambda: self._answer or self._halted.is_set())
+            self._changed.wait_for(lambda: self._answer or self.halted)
             self._request, self.pause_wanted = None, False
         self.check()
         if self._answer == "discard":
             raise DiscardWanted
 
+    @property
+    def halted(self) -> bool:
+        return self._halted.is_set()
+
     def check(self) -> None:
-        if self._halted.is_set():
+        if self.halted:
             raise HaltedError("stopped from the page")
 
     def halt(self) -> None:

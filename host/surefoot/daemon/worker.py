@@ -3,9 +3,8 @@
 import logging
 import queue
 import threading
-import time
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -72,28 +71,34 @@ class Worker:
         self._thread.join(patience)
 
     def _work(self) -> None:
-        wait = 0.0
+        patience = 0.0
         while True:
             try:
-                job = self._jobs.get(timeout=wait)
+                job = self._jobs.get(timeout=patience)
             except queue.Empty:
                 job = Job("idle", self._idle, PageDesk())
             if job is None:
                 return
-            wait = IDLE_PERIOD
+            patience = IDLE_PERIOD
             try:
-                job.desk.check()
-                job.result.set_result(job.work())
+                job.result.set_result(self._outcome_of(job))
             except Exception as fault:  # the daemon must outlive any one job
                 if not isinstance(fault, SurefootError | OSError):
                     logging.exception("%s failed", job.name)
                 job.result.set_exception(fault)
+
+    def _outcome_of(self, job: Job) -> Any:
+        try:
+            job.desk.check()
+            return job.work()
+        finally:
+            if job.desk.halted:
+                self._stop_robot()
 
     def _keep_stopping(self) -> None:
         """A job may have been about to re-arm the robot, so a stop is repeated until it is over."""
         while True:
             job = self._stops.get()
             self._stop_robot()
-            while job and not job.result.done():
-                time.sleep(STOP_PERIOD)
+            while job and wait([job.result], STOP_PERIOD).not_done:
                 self._stop_robot()

@@ -1,9 +1,14 @@
+import threading
+
 from starlette.datastructures import Headers
 
+from support.programs import wait_until
 from surefoot.climb.observations import Observation
 from surefoot.climb.trials import Move, Planned
 from surefoot.daemon import guard
+from surefoot.daemon.page_desk import PageDesk
 from surefoot.daemon.plans import plan_in_words
+from surefoot.daemon.worker import Job, Worker
 
 
 def test_a_flood_of_requests_is_refused_but_never_a_stop(monkeypatch):
@@ -21,3 +26,21 @@ def test_the_current_step_of_a_skill_is_told_from_the_readings():
     seen = [Observation(0, 0, 0, 0, flipper, travel) for flipper, travel in course]
     steps = [plan_in_words(plan, seen[:count])["current"] for count in range(7)]
     assert steps == [0, 0, 0, 1, 1, 2, 2]
+
+
+def test_a_job_that_re_arms_just_after_a_stop_leaves_the_robot_stopped():
+    calls, begun = [], threading.Event()
+    worker = Worker(lambda: None, lambda: calls.append("stop"))
+
+    def rearm_late():
+        begun.set()
+        wait_until(lambda: calls)
+        calls.append("rearm")
+
+    job = worker.submit(Job("late", rearm_late, PageDesk()))
+    begun.wait()
+    worker.stop()
+    job.result.result()
+    assert calls[0] == calls[-1] == "stop"
+    assert "rearm" in calls
+    worker.close(5)

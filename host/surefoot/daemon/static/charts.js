@@ -31,7 +31,7 @@ function curve({ rounds, most_rounds }, climb) {
   return [
     svg("svg", { class: "chart", viewBox: "0 0 372 150" }, ...grid, ...bars,
       text(0, 10, "start", climb ? "seconds" : "steps"), text(34 + width / 2, 144, "middle", 1),
-      text(199, 144, "middle", climb ? "trial" : "episode"), text(364, 144, "end", count)),
+      text(199, 144, "middle", climb ? "trial" : "episode"), text(364 - width / 2, 144, "middle", count)),
     key(Object.values(ENDINGS).slice(climb ? 3 : 0, climb ? 6 : 3)),
   ];
 }

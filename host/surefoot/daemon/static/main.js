@@ -59,7 +59,7 @@ onUpdate(({ lab, task, tab }) => {
   if (problem) say("#trouble", sentence(problem));
   show("#request", request);
   if (request) {
-    say("#request-text", sentence(request.text));
+    say("#request-text", sentence(request.text.replace(/^Put the robot at .*/, "Put the robot on the dashed arrow")));
     say("#ready", request.text.startsWith("Put the robot") ? "The robot is back at the start" : "Done, carry on");
   }
   show("main", tab);

@@ -41,7 +41,9 @@ onUpdate((page) => {
     drawScene(scene, (live && lab.reading) || (replayed && { ...replayed, backwards: round.backwards }) || atStart);
   }
 
-  const plan = live ? lab.plan ?? { steps: [] } : replayed && { steps: round.steps, current: replayed.step };
+  const done = live && round && !page.run.rounds[round.number]?.end ? round.steps : [];
+  const coming = { steps: [...done, ...lab?.plan?.steps ?? []], current: done.length + lab?.plan?.current };
+  const plan = live ? coming : replayed && { steps: round.steps, current: replayed.step };
   show("#plan-card", scene && page.run && plan);
   say("#plan-title", live ? "Plan" : `Moves of trial ${round?.number + 1}`);
   const changed = redraw("#plan", plan, () => (plan?.steps ?? []).map((step, at) =>
