@@ -3,6 +3,7 @@
 from surefoot_onboard.gate import TICK_MS, Limits
 from surefoot_onboard.motions import ActionMotion, Motion, OptionMotion, SkillMotion, is_valid
 from surefoot_onboard.pilot import Pilot
+from surefoot_onboard.trail import Trail
 from surefoot_protocol import messages as m
 from surefoot_protocol.framing import Codec
 from surefoot_protocol.ticks import MASK, elapsed
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 _MAX_STEPS = 32
 _TELEMETRY_MS = 60
-_COMMANDS = (m.Action, m.Option, m.Step, m.Start, m.Rearm)
+_COMMANDS = (m.Action, m.Option, m.Step, m.Start, m.Rearm, m.Retrace)
 _SIGNALS = (m.Heartbeat, m.Stop, m.Cancel, m.Fetch, m.Bye, m.Measure)
 
 
@@ -79,12 +80,31 @@ class Executor:
             self._told = self._now
             self._tell(self._motion_id)
         self._report()
+        if self._silence >= m.RETRACE_MS and not (self._pilot.motion or self._pilot.latch):
+            self._retrace()
+
+    def _retrace(self) -> None:
+        back, limits = self._trail.way_back(), self._limits
+        if back:
+            limit = 2000 * max(abs(back[0]), abs(back[1])) // limits.speed + 3000
+            action = m.Action(0, 0, 0, back[0], back[1], limits.speed, limit)
+            self._pilot.begin(ActionMotion(action, limits, self._pilot.gate.sensors), True)
 
     def _report(self) -> None:
         report, self._pilot.report = self._pilot.report, None
-        if report:
-            self._result = m.Result(self._session, self._motion_id, self._now, *report)
-            self._send(self._result)
+        if not report:
+            return
+        header, earlier = (self._session, self._motion_id, self._now), self._result
+        result = m.Result(*header, *report)
+        self._trail.note(result, self._acting)
+        if earlier and self._trail.retracing:  # it counts as more of the action that was cut off
+            ending = m.RETRACED if result.ending == m.DONE else result.ending
+            left, right = earlier.left + result.left, earlier.right + result.right
+            result = m.Result(
+                *header, ending, 0, earlier.duration + result.duration, left, right, 0
+            )
+        self._result = result
+        self._send(result)
 
     def _receive(self, message: "Any") -> None:
         kind = type(message)
@@ -104,6 +124,7 @@ class Executor:
             age = elapsed(message.stamp, self._now)
             if 0 <= age < self._silence:
                 self._silence = age
+            self._trail.hear(message.stamp)
             if kind in _COMMANDS:
                 self._command(message, 0 <= age < self._limits.silence)
             else:
@@ -132,14 +153,14 @@ class Executor:
         self._silence = self._limits.silence if session else m.HOLD_MS
         self._command_id = self._motion_id = self._armed_id = self._barrier = self._code = 0
         self._hold_id, self._since_hold = 0, m.HOLD_MS
-        self._result = None
+        self._result, self._trail, self._acting = None, Trail(0), False
 
     def _draw_ticket(self) -> int:
         return (int.from_bytes(self._entropy(4), "big") & MASK) or 1
 
     def _welcome(self, session: int, nonce: int, granted: int) -> None:
         limits = self._limits
-        capabilities = m.CAN_ACT | m.CAN_RUN_OPTIONS | m.CAN_RUN_SKILLS
+        capabilities = m.CAN_ACT | m.CAN_RUN_OPTIONS | m.CAN_RUN_SKILLS | m.CAN_RETRACE
         if self._battery:
             capabilities |= m.CAN_MEASURE
         self._send(
@@ -182,7 +203,7 @@ class Executor:
                 self._code = self._obey(command)
         # The first copy of a command and any later ones get the same answer.
         if command.id == self._motion_id:
-            if self._result:
+            if self._result and not self._pilot.motion:
                 self._send(self._result)
             else:
                 self._tell(command.id)
@@ -203,6 +224,11 @@ class Executor:
                 return m.INVALID
             self._steps[command.place] = command
             return 0
+        if kind is m.Retrace:
+            if not 0 <= command.moves <= m.MOST_RETRACED:
+                return m.INVALID
+            self._trail = Trail(command.moves)
+            return 0
         if kind is m.Rearm:
             self._armed_id = command.id
             pilot.latch = 0
@@ -217,6 +243,7 @@ class Executor:
         if not motion:
             return m.NO_SKILL
         self._motion_id, self._result, self._told = command.id, None, self._now
+        self._acting, self._trail.retracing = kind is m.Action, False
         pilot.begin(motion, kind is m.Start and command.finish == 1)
         return 0
 

@@ -7,7 +7,7 @@ session, an id, and a stamp, which is a reading of the robot's clock.
 from collections import namedtuple
 
 MAJOR = 1
-MINOR = 1
+MINOR = 2
 
 # From the host.
 Hello = namedtuple("Hello", "session id stamp major minor")
@@ -29,6 +29,7 @@ Fetch = namedtuple("Fetch", "session id stamp first")
 Bye = namedtuple("Bye", "session id stamp")
 Hold = namedtuple("Hold", "session id stamp")  # since 1.1
 Measure = namedtuple("Measure", "session id stamp")  # since 1.1
+Retrace = namedtuple("Retrace", "session id stamp moves")  # since 1.2
 
 # From the robot.
 Welcome = namedtuple(
@@ -58,6 +59,7 @@ SIZES: dict[type, int] = {
     Bye: 3,
     Hold: 3,
     Measure: 3,
+    Retrace: 4,
     Welcome: 14,
     Telemetry: 10,
     Ack: 3,
@@ -68,9 +70,11 @@ SIZES: dict[type, int] = {
 }
 
 # Welcome.capabilities, as bits.
-CAN_ACT, CAN_RUN_OPTIONS, CAN_RUN_SKILLS, CAN_MEASURE = 1, 2, 4, 8
+CAN_ACT, CAN_RUN_OPTIONS, CAN_RUN_SKILLS, CAN_MEASURE, CAN_RETRACE = 1, 2, 4, 8, 16
 
 HOLD_MS = 3000  # how long a silent host keeps the robot from other hosts
+RETRACE_MS = 2000  # how long a robot that may retrace first waits for its host
+MOST_RETRACED = 16  # moves
 
 # Option.sensor: what the ending condition watches.
 NO_SENSOR, PITCH, FLIPPER, FLIPPER_ERROR, DISTANCE, TURN = range(6)
@@ -80,6 +84,7 @@ SUCCEED, FAIL = -1, -2
 
 # Result.ending. The last three latch, and are then shown in Telemetry.latch.
 DONE, TIMEOUT, FAILED, STALLED, CANCELLED, LINK_LOST, STOPPED, TILTED, FAULT = range(9)
+RETRACED = 9  # since 1.2
 
 # Error.code. A command that is answered with an error did not run, and never will.
 BAD_VERSION, NO_SESSION, BUSY, STALE, LATCHED, INVALID, NO_SKILL = range(1, 8)

@@ -1,7 +1,7 @@
 """What stands under the camera, and the simulated person who carries things on and off."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Protocol
 
 import numpy as np
@@ -47,6 +47,7 @@ class Stage:
         self._marker, self._marker_height = marker, marker_height
         self._chassis = chassis_card(*body.footprint)
         camera_rng, self._rng = rng.spawn(2)
+        self.elevation: Callable[[], float] = lambda: 0.0  # of the ground under the robot
         self._robot_present = False
         self._held: list[Card] = []
         self.lift = 0.0  # metres by which someone holds the robot off the floor
@@ -106,8 +107,9 @@ class Stage:
         if not self._robot_present:
             return self._held
         x, y, heading = self.body.true_pose()
+        up = self.lift + self.elevation()
         cards = [self._marker.placed(*self.twin, 0, 0)] if self.twin else []
-        cards.append(self._chassis.placed(x, y, self.lift + self._marker_height / 2, heading))
+        cards.append(self._chassis.placed(x, y, up + self._marker_height / 2, heading))
         if not self.covered:
-            cards.append(self._marker.placed(x, y, self.lift + self._marker_height, heading))
+            cards.append(self._marker.placed(x, y, up + self._marker_height, heading))
         return cards

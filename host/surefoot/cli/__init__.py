@@ -10,6 +10,7 @@ from surefoot.cli import (
     compare,
     flash,
     lab_setup,
+    mission,
     models,
     navigate,
     report,
@@ -35,6 +36,7 @@ app.command()(lab_setup.calibrate)
 app.command()(lab_setup.doctor)
 app.command()(navigate.navigate)
 app.command()(climb.climb)
+app.command()(mission.mission)
 app.command()(resume.resume)
 app.command()(serve.serve)
 app.command()(compare.compare)

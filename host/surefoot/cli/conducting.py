@@ -1,12 +1,14 @@
 """Carries a run of any kind on from where its record ends, for verbs and the daemon alike."""
 
 from contextlib import suppress
+from functools import partial
 
 from surefoot.cli.devices import RealDevices
 from surefoot.cli.terminal import Terminal
 from surefoot.errors import SurefootError
 from surefoot.experiments.desk import Desk
 from surefoot.runs.climb_run import ClimbRun
+from surefoot.runs.mission_run import MissionRun
 from surefoot.runs.opening import Run
 from surefoot.runs.report import write_report
 
@@ -25,7 +27,13 @@ def conduct(run: Run, devices: RealDevices, desk: Desk) -> None:
         from surefoot.cli.rig import open_rig
         from surefoot.experiments.navigate import Navigation
 
-        navigation = Navigation(run)
+        if isinstance(run, MissionRun):
+            from surefoot.cli.simulated_mission import practise
+            from surefoot.experiments.mission import Mission
+
+            navigation: Navigation = Mission(run, partial(practise, run.manifest.task))
+        else:
+            navigation = Navigation(run)
         with open_rig(run.manifest.task, seed, stream, devices, desk) as rig:
             navigation.carry_on(rig, desk)
 

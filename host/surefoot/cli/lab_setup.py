@@ -118,7 +118,7 @@ def calibrate(
     print(f"Wrote {camera.calibration}: {calibrating.describe(calibration)}.")
     if earlier and calibrating.same_coordinates(calibration, earlier):
         print("The coordinates are as before, so a stopped run can be resumed.")
-    elif earlier and loaded.kind == "navigate":
+    elif earlier and loaded.kind != "climb":
         print("The coordinates are new: draw the course again, and start a new run.")
     print(f"Next: {_command('doctor', task)}")
 

@@ -11,6 +11,7 @@ from rich.console import Console
 from surefoot.climb.trials import Began, Checked, Finished
 from surefoot.navigate.episodes import Ended, Stepped
 from surefoot.runs.events import Event, Paused, Resumed
+from surefoot.tasks.mission import PASSAGE_NAMES
 
 ENDINGS = {
     "goal": ("reached the goal", "green"),
@@ -18,6 +19,8 @@ ENDINGS = {
     "limit": ("met the step limit", "yellow"),
     "climbed": ("climbed", "green"),
     "tipped": ("tipped over", "red"),
+    "stuck": ("stuck at an edge", "red"),
+    "silent": ("lost its link", "red"),
     "unfinished": ("did not get up", "yellow"),
 }
 
@@ -38,6 +41,7 @@ class Progress(numba_events.Listener):
         self._task = self._bar.add_task("Setting up", total=total)
         self._total, self._steps = total, 0
         self._purpose = ""
+        self._timed: list[Stepped] = []  # the steps of a mission's crossing
         self._compiling = False
         self._exits = ExitStack()
 
@@ -68,9 +72,10 @@ class Progress(numba_events.Listener):
         match event:
             case Stepped():
                 self._steps += 1
-                self.begin(f"Episode {event.episode + 1}, step {self._steps}: {event.action}")
+                self._timed += [event] * (event.seconds is not None)
+                self.begin(f"{self._unit} {event.episode + 1}, step {self._steps}: {event.action}")
             case Ended():
-                self._finish("Episode", event.episode, event.end, f" after {event.steps} steps")
+                self._finish_episode(event)
             case Began():
                 self._purpose = f"{event.purpose}, {'backwards' if event.backwards else 'forwards'}"
                 self.begin(f"Trial {event.trial + 1}: {self._purpose}")
@@ -83,6 +88,24 @@ class Progress(numba_events.Listener):
                 self.say(f"Paused: {event.reason}", "yellow")
             case Resumed():
                 self.say("Carrying on.")
+
+    @property
+    def _unit(self) -> str:
+        return "Crossing" if self._timed else "Episode"
+
+    def _finish_episode(self, ended: Ended) -> None:
+        end, detail = ended.end, f" after {ended.steps} steps"
+        if steps := self._timed:
+            notable = [
+                step.action + " (retraced)" * (step.mishap == "retraced")
+                for step in steps
+                if step.mishap or step.action.startswith(PASSAGE_NAMES)
+            ]
+            detail += f" and {sum(step.seconds or 0 for step in steps):.0f} s"
+            detail += f": {', '.join(notable)}" * bool(notable)
+        mishap = steps[-1].mishap if steps and end == "out" else None
+        self._finish(self._unit, ended.episode, mishap if mishap in ENDINGS else end, detail)
+        self._timed = []
 
     def _finish(self, unit: str, number: int, end: str, detail: str) -> None:
         self._steps = 0

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from surefoot.cli import climb, navigate
+from surefoot.cli import climb, mission, navigate
 from surefoot.cli.options import Json
 
 
@@ -17,6 +17,7 @@ def resume(
     """Carry on a run that was stopped or killed."""
     from surefoot.cli.conducting import conduct_at_terminal
     from surefoot.runs.climb_run import ClimbRun
+    from surefoot.runs.mission_run import MissionRun
     from surefoot.runs.opening import open_run
     from surefoot.runs.resuming import take_up
 
@@ -26,5 +27,7 @@ def resume(
     conduct_at_terminal(folder)
     if isinstance(folder, ClimbRun):
         climb.tell_result(folder, as_json)
+    elif isinstance(folder, MissionRun):
+        mission.tell_result(folder, as_json)
     else:
         navigate.tell_result(folder, as_json)

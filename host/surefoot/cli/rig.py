@@ -15,6 +15,7 @@ from surefoot.experiments.person import Person
 from surefoot.experiments.rig import Rig
 from surefoot.lab.calibrating import calibration_of
 from surefoot.robots import Robot
+from surefoot.tasks.mission import MissionTask
 from surefoot.tasks.navigate import NavigateTask
 from surefoot.tasks.tracked import TrackedSection
 from surefoot_sim.arena import Arena
@@ -30,7 +31,12 @@ def open_rig(
     task: NavigateTask, seed: int, stream: int, devices: RealDevices, desk: Desk
 ) -> Iterator[Rig]:
     if task.robot.simulated:
-        rig, _ = simulated_rig(task, seed, stream)
+        if isinstance(task, MissionTask):
+            from surefoot.cli.simulated_mission import simulated_mission_rig
+
+            rig, _ = simulated_mission_rig(task, seed, stream)
+        else:
+            rig, _ = simulated_rig(task, seed, stream)
         with rig.robot:
             yield rig
         return

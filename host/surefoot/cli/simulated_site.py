@@ -10,9 +10,10 @@ from surefoot.climb.observations import LEVEL, Observation
 from surefoot.experiments.climb_rig import ClimbRig
 from surefoot.robots.tracked import Outcome, Skill
 from surefoot.tasks.climb import ClimbTask
+from surefoot.tasks.simulation import FloorSection
 from surefoot.tasks.tracked import GroundSection, StairsSection
 from surefoot_sim.clock import VirtualClock
-from surefoot_sim.tracked import InProcessRobot
+from surefoot_sim.tracked import InProcessRobot, World
 
 WIDTH, LANDING = 8, 8  # wheelbases
 UPLOAD = 0.05  # seconds
@@ -54,7 +55,9 @@ class _SimulatedRig(ClimbRig):
             self.site.simulator.in_range = None
 
 
-def simulated_climb_rig(task: ClimbTask, seed: int, stream: int = 0) -> ClimbRig:
+def simulated_climb_rig(
+    task: ClimbTask, seed: int, stream: int = 0, floor: FloorSection | None = None
+) -> ClimbRig:
     """Return a rig whose robot is connected. Each `stream` of a seed has noise of its own."""
     body_seed, fix_seed = np.random.SeedSequence(seed, spawn_key=[stream]).generate_state(2)
     ground = task.simulation
@@ -67,6 +70,10 @@ def simulated_climb_rig(task: ClimbTask, seed: int, stream: int = 0) -> ClimbRig
         riser_friction=ground.riser_friction,
     )
     world = simulated_world(GroundSection(friction=ground.friction, stairs=(stairs,)))
+    if floor:
+        habits = floor.habits()
+        slip = habits["slip"], habits["scatter"]
+        world = World(lambda x, y: habits["friction"], world.stairs, lambda x, y: slip)
     clock = VirtualClock()
     robot, simulator = simulated_robot(task.robot, world, clock, int(body_seed))
     robot.connect()

@@ -36,6 +36,12 @@ def paint(
 
 def blank_course(section: CourseSection) -> Course:
     """Return the task's course with one terrain, having checked that it can be driven."""
+    course = open_course(section)
+    course.check_start(Pose(*section.start))
+    return course
+
+
+def open_course(section: CourseSection) -> Course:
     *_, width, height = extent_of(section.bounds)
     shape = tuple(math.ceil((side + MARGIN) / section.resolution) for side in (height, width))
     bounds, forbidden, goal = (
@@ -46,8 +52,7 @@ def blank_course(section: CourseSection) -> Course:
         raise InputError("the goal cannot be reached, because it is outside the bounds; move it")
     course = Course(np.zeros(shape, np.uint8), bounds & ~forbidden, goal, section.resolution)
     start = Pose(*section.start)
-    course.check_start(start)
-    if course.ending(start, start):
+    if course.ending(start, start) == "goal":
         raise InputError("the start is inside the goal; move one of them")
     return course
 

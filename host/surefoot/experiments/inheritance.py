@@ -39,7 +39,7 @@ class Inheritance:
             Sample(
                 course.terrain_at(course.nearest_allowed(pose)), action, outcome_between(pose, to)
             )
-            for _, pose, action, to, _ in History.of(run.events()).lessons
+            for _, pose, action, to, *_ in History.of(run.events()).drives(task.robot.actions)
         ]
 
     def samples_for(

@@ -1,5 +1,7 @@
 """A navigation experiment, from wherever its record ends to the last episode."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from surefoot.arrays import Picture
@@ -11,8 +13,9 @@ from surefoot.experiments.recording import recording, with_discards
 from surefoot.experiments.rig import Rig
 from surefoot.experiments.terrain_edits import edited
 from surefoot.experiments.watched_robot import WatchedRobot
-from surefoot.navigate import Course
+from surefoot.navigate import Course, Navigator
 from surefoot.navigate.episodes import run_episode
+from surefoot.runs.events import Event
 from surefoot.runs.navigate_history import History
 from surefoot.runs.navigate_run import NavigateRun
 from surefoot.vision.likeness import changed_places
@@ -25,7 +28,7 @@ class Navigation:
 
     def __init__(self, run: NavigateRun) -> None:
         self._run, self._task = run, run.manifest.task
-        self._blank = blank_course(self._task.course)
+        self._blank = self._blank_course()
         earlier = None if run.has_floor else self._task.learning.earlier
         self._inheritance = Inheritance(earlier, self._task) if earlier else None
 
@@ -35,7 +38,7 @@ class Navigation:
         check_in_view(task.course, rig.calibration)
         painted = None if run.has_floor else painted_terrain(task.terrain, blank, rig.calibration)
         with recording(run, rig.clock, rig.robot, desk) as report:
-            world = WatchedRobot(task, blank, rig, report)
+            world = self._open_world(rig, report)
             photo = world.photograph_floor()
             floor = rig.calibration.floor_view(photo, blank.terrain.shape, blank.resolution)
             if run.has_floor:
@@ -52,10 +55,22 @@ class Navigation:
                 history, limit = History.of(run.events()), task.learning.step_limit
                 navigator = run.navigator(course, history.lessons)
                 for number in range(len(history.endings), task.learning.episodes):
+                    if not self._prepare(number, navigator, desk):
+                        return
                     for event in run_episode(number, course, navigator, world, limit):
                         report(event)
 
             with_discards(remaining_episodes, report)
+
+    def _blank_course(self) -> Course:
+        return blank_course(self._task.course)
+
+    def _open_world(self, rig: Rig, report: Callable[[Event], None]) -> WatchedRobot:
+        return WatchedRobot(self._task, self._blank, rig, report)
+
+    def _prepare(self, number: int, navigator: Navigator[str], desk: Desk) -> bool:
+        """Make ready for an episode, and tell whether there is any use in driving it."""
+        return True
 
     def _same_course(self, floor: Picture) -> Course:
         course, before = self._run.load_floor()

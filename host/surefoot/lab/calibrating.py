@@ -21,8 +21,10 @@ from surefoot.vision.survey import alignment, moved, survey
 from surefoot.vision.targets import FLOOR_DICTIONARY, FLOOR_IDS, FLOOR_MARKER_SIZE
 
 # What the person must do before `calibrate_by_markers`.
+_TAPING = "Tape the four floor markers flat, near the corners of the camera's view"
 PREPARATION: dict[Kind, str] = {
-    "navigate": "Tape the four floor markers flat, near the corners of the camera's view",
+    "navigate": _TAPING,
+    "mission": _TAPING,
     "climb": "Fix floor markers 1 and 2 upright behind the robot's path, far apart and level with "
     "each other. Stand the robot facing the first riser, with its tracks touching it",
 }

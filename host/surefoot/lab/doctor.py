@@ -11,12 +11,14 @@ import numpy as np
 from surefoot.arrays import Picture
 from surefoot.errors import DeviceError, SurefootError
 from surefoot.experiments.floor import blank_course, check_in_view
+from surefoot.experiments.mission_course import blank_mission_course, layout_of
 from surefoot.lab.calibrating import calibration_of, describe
 from surefoot.robots import Robot
 from surefoot.tasks.camera import required
 from surefoot.tasks.climb import ClimbTask
 from surefoot.tasks.lab import LabTask, kind_of
 from surefoot.tasks.loading import load
+from surefoot.tasks.mission import MissionTask
 from surefoot.tasks.navigate import NavigateTask
 from surefoot.vision import frames
 from surefoot.vision.calibration import Calibration
@@ -63,8 +65,11 @@ def _check_task(path: Path) -> str:
     if kind_of(path) == "climb":
         obstacle = load(ClimbTask, path).obstacle
         return f"a climb of {obstacle.steps} x {obstacle.rise:g} m"
-    task = load(NavigateTask, path)
-    course = blank_course(task.course)
+    task = load(MissionTask if kind_of(path) == "mission" else NavigateTask, path)
+    if isinstance(task, MissionTask):
+        course = blank_mission_course(task, layout_of(task))
+    else:
+        course = blank_course(task.course)
     if task.camera and task.camera.calibration.exists():
         check_in_view(task.course, calibration_of(task.camera, "navigate"))
     return f"a course of {course.allowed.sum() * course.resolution**2:.2f} square metres"

@@ -6,13 +6,19 @@ from typing import Literal, NamedTuple, Protocol
 from surefoot.geometry import Pose
 from surefoot.navigate.course import Course
 from surefoot.navigate.navigator import Navigator
-from surefoot.navigate.rewards import PAPER_REWARDS
+from surefoot.navigate.rewards import PAPER_REWARDS, Ending
+
+# Only after retracing its moves, to regain its link, can the robot go on.
+Mishap = Literal["tipped", "stuck", "silent", "retraced"]
 
 
 class Arrival(NamedTuple):
     pose: Pose
     trusted: bool  # false if something other than the action and the ground may have had a part
     carried: bool = False  # further than the action could have gone
+    indirect: bool = False  # only where it ended can be judged, and not the way there
+    seconds: float | None = None
+    mishap: Mishap | None = None
 
 
 class World(Protocol):
@@ -33,6 +39,8 @@ class Stepped(NamedTuple):
     action: str
     next_pose: Pose
     learned: bool
+    seconds: float | None = None  # where time is the cost
+    mishap: Mishap | None = None
 
 
 class Ended(NamedTuple):
@@ -51,13 +59,16 @@ def run_episode(
     """
     pose = world.reset()
     yield Started(number, pose)
-    ending, carried, steps, reward = None, False, 0, 0.0
+    ending: Ending | None = None
+    carried, steps, reward = False, 0, 0.0
     while not (ending or carried) and steps < step_limit:
         action = navigator.act(pose)
-        next_pose, trusted, carried = world.step(action)
-        yield Stepped(number, pose, action, next_pose, trusted)
-        if trusted:
-            navigator.observe(pose, action, next_pose)
-        ending = None if carried else course.ending(pose, next_pose)
+        next_pose, trusted, carried, indirect, seconds, mishap = world.step(action)
+        yield (step := Stepped(number, pose, action, next_pose, trusted, seconds, mishap))
+        navigator.review(step)
+        if mishap not in (None, "retraced"):
+            ending = "out"
+        elif not carried:
+            ending = course.ending(next_pose if indirect else pose, next_pose)
         pose, steps, reward = next_pose, steps + 1, reward + PAPER_REWARDS.paid_for(ending)
     yield Ended(number, ending or "limit", steps, round(reward, 6))

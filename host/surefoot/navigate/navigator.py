@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Hashable, Iterable
-from typing import Generic, TypeVar
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 import numpy as np
 
@@ -12,6 +12,9 @@ from surefoot.geometry import Pose, as_pose, outcome_between
 from surefoot.navigate.agents import make_agent
 from surefoot.navigate.agents.agent import Step, ValueMap
 from surefoot.navigate.course import Course
+
+if TYPE_CHECKING:
+    from surefoot.navigate.episodes import Stepped
 
 Action = TypeVar("Action", bound=Hashable)
 
@@ -51,7 +54,7 @@ class Navigator(Generic[Action]):
         """Return the action to take. A pose just off the course counts as the nearest on it."""
         on_course = self._on_course(as_pose(pose))
         if not self._started:
-            self._course.check_start(on_course)
+            self._check_start(on_course)
             self._started = True
         return self.actions[self._agent.choose(on_course, self._terrain_index(on_course))]
 
@@ -72,9 +75,17 @@ class Navigator(Generic[Action]):
             )
         )
 
+    def review(self: "Navigator[str]", step: "Stepped") -> None:
+        """Learn from a step of the episode loop, as it happens or from a record."""
+        if step.learned:
+            self.observe(step.pose, step.action, step.next_pose)
+
     def value_map(self) -> ValueMap:
         """Return what the agent now expects from each place, facing the best way."""
         return self._agent.value_map()
+
+    def _check_start(self, pose: Pose) -> None:
+        self._course.check_start(pose)
 
     def _terrain_index(self, pose: Pose) -> int:
         return self._course.labels.index(self._course.terrain_at(pose))

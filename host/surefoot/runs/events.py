@@ -64,6 +64,7 @@ def kept(events: Iterable[Event]) -> list[Event]:
 
 def to_line(event: Event, time: float) -> bytes:
     fields = {"event": KINDS[type(event)], "time": round(time, 3), **event._asdict()}
+    fields = {name: value for name, value in fields.items() if value is not None}
     return json.dumps(fields, allow_nan=False).encode() + b"\n"
 
 

@@ -108,7 +108,7 @@ class FloorMaps:
 def outcome_clouds(course: Course, history: History, actions: Sequence[str]) -> Figure:
     """One panel for each action: where the robot ended and which way it faced, seen from above."""
     clouds = defaultdict(list)
-    for step in history.lessons:
+    for step in history.drives(actions):
         pair = step.action, course.terrain_at(course.nearest_allowed(step.pose))
         clouds[pair].append(outcome_between(step.pose, step.next_pose))
     reach = 1000 * max((abs(o.ahead) for cloud in clouds.values() for o in cloud), default=0)

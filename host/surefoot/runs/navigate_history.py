@@ -1,6 +1,7 @@
 """What a record says, gathered for people to read."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -38,6 +39,10 @@ class History:
     @property
     def goals(self) -> int:
         return sum(ended.end == "goal" for ended in self.endings)
+
+    def drives(self, actions: Collection[str]) -> list[Stepped]:
+        """Return the lessons that tell what one of these actions does on the ground."""
+        return [step for step in self.lessons if step.action in actions and not step.mishap]
 
     def episodes(self) -> list[dict[str, Any]]:
         return [{"end": e.end, "steps": e.steps, "reward": e.reward} for e in self.endings]

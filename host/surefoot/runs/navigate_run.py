@@ -91,7 +91,7 @@ class NavigateRun(RunFolder[NavigateTask]):
         for terrain, action, outcome in inherited:
             navigator.observe(places[terrain], action, apply_outcome(places[terrain], outcome))
         for step in lessons:
-            navigator.observe(step.pose, step.action, step.next_pose)
+            navigator.review(step)
         return navigator
 
 

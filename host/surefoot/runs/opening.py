@@ -6,10 +6,11 @@ from pathlib import Path
 from surefoot.errors import InputError
 from surefoot.runs.climb_run import ClimbRun
 from surefoot.runs.folder import FORMAT
+from surefoot.runs.mission_run import MissionRun
 from surefoot.runs.navigate_run import NavigateRun
 
 Run = NavigateRun | ClimbRun
-KINDS: dict[str, type[Run]] = {kind.kind: kind for kind in (NavigateRun, ClimbRun)}
+KINDS: dict[str, type[Run]] = {kind.kind: kind for kind in (NavigateRun, ClimbRun, MissionRun)}
 
 
 def open_run(path: Path) -> Run:

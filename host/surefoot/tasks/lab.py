@@ -7,10 +7,12 @@ from pydantic import Field, model_validator
 
 from surefoot.tasks.camera import CameraSection
 from surefoot.tasks.loading import load
+from surefoot.tasks.mission import MissionRobotSection
 from surefoot.tasks.robot import MarkedTrackedSection, NxtSection, RobotSection
 from surefoot.tasks.section import Section
 
-Kind = Literal["navigate", "climb"]
+Kind = Literal["navigate", "climb", "mission"]
+MISSION_TABLES = {"climbing", "obstacles", "radio"}
 
 
 class LabTask(Section):
@@ -30,6 +32,9 @@ class LabTask(Section):
             robot = wanted.setdefault("robot", MarkedTrackedSection())
             if isinstance(robot, dict) and "kind" not in map(str.lower, robot):
                 wanted["robot"] = robot | {"kind": "tracked"}
+        elif MISSION_TABLES & set(tables):
+            robot = MissionRobotSection.model_validate(wanted.get("robot", {}))
+            wanted |= {"kind": "mission", "robot": robot}
         task = validate(wanted)
         if task.kind == "climb" and isinstance(task.robot, NxtSection):
             raise ValueError('an [obstacle] needs a robot with kind = "tracked"')

@@ -47,10 +47,14 @@ class NxtSection(Section):
         return self.port is None
 
 
+def skid_travel(body: BodySection, turn: float) -> float:
+    """Return how far each track runs in a turn. They must skid, and a long robot's skid further."""
+    return turn / 2 * body.scale * (body.track_gauge + body.wheelbase**2 / body.track_gauge)
+
+
 def _skid_actions(body: BodySection) -> dict[str, tuple[float, float]]:
-    """Return moves like the NXT's. Tracks must skid to turn, and a long robot's skid further."""
-    turn, advance = 0.4, 0.02
-    skid = turn / 2 * body.scale * (body.track_gauge + body.wheelbase**2 / body.track_gauge)
+    """Return moves like the NXT's."""
+    skid, advance = skid_travel(body, 0.4), 0.02
     inner, outer = round(advance - skid, 3), round(advance + skid, 3)
     return {"left": (inner, outer), "forward": (0.08, 0.08), "right": (outer, inner)}
 
@@ -87,7 +91,17 @@ def _of_its_kind(table: Any) -> Any:
 RobotSection = Annotated[NxtSection | MarkedTrackedSection, BeforeValidator(_of_its_kind)]
 
 
-OTHER_VERBS_TABLES = {"camera", "course", "learning", "obstacle", "simulation", "terrain"}
+OTHER_VERBS_TABLES = {
+    "climbing",
+    "obstacles",
+    "radio",
+    "camera",
+    "course",
+    "learning",
+    "obstacle",
+    "simulation",
+    "terrain",
+}
 
 
 class AnyTrackedTask(Section):

@@ -10,6 +10,7 @@ from surefoot_sim.tracked.model import FLIPPER_GIVE, build
 from surefoot_sim.tracked.scene import Dimensions, Noise, World
 
 _BELT_LAG = 0.03  # seconds for a belt to get most of the way to a new speed
+_BITE = 0.1  # wheelbases that a track rolls with one draw of its slip
 _SETTLING = 0.3  # seconds of physics after the robot is put down
 _CHARGED, _FLAT = 12.4, 10.5  # volts, of three lithium cells
 _FLIPPER = 7  # its place in qpos, after the body's position and quaternion
@@ -37,6 +38,7 @@ class Body:
 
     def __init__(self, size: Dimensions, world: World, noise: Noise, seed: int) -> None:
         self.size, self._floor, self._stairs, self._noise = size, world.floor, world.stairs, noise
+        self._slip, self._bite, self._bitten_at = world.slip, [1.0, 1.0], [math.inf] * 2
         self._model = build(size, world.stairs)
         self._physics = self._model.physics
         self._time_step: float = self._physics.opt.timestep
@@ -145,8 +147,20 @@ class Body:
             gap = wanted - before[side]
             self._belts[side] = wanted if abs(gap) < 1e-4 else before[side] + blend * gap
             self._odometry[side] += self._belts[side] * self._odometry_gain[side] * seconds
-        if self._belts != before:
-            self._surfaces[:] = self._model.belts @ self._belts
+        if self._take_bites() or self._belts != before:
+            speeds = [belt * bite for belt, bite in zip(self._belts, self._bite, strict=True)]
+            self._surfaces[:] = self._model.belts @ speeds
+
+    def _take_bites(self) -> bool:
+        """Draw each track's slip afresh once it has rolled a little. Tell whether either has."""
+        fresh = False
+        for side, rolled in enumerate(self._odometry):
+            if self._slip and abs(rolled - self._bitten_at[side]) > _BITE * self.size.wheelbase:
+                x, y = self._position[:2].tolist()
+                mean, spread = (0.0, 0.0) if self._ground(x, y) else self._slip(x, y)
+                self._bite[side] = max(1 - self._random.gauss(mean, spread), 0)
+                self._bitten_at[side], fresh = rolled, True
+        return fresh
 
 
 def _tilt(w: float, x: float, y: float, z: float) -> tuple[float, float]:

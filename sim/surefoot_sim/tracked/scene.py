@@ -62,3 +62,5 @@ class Stairs:
 class World:
     floor: Floor
     stairs: Sequence[Stairs] = ()
+    # The share of a track's travel that the floor at (x, y) gives way by: its mean and deviation.
+    slip: Callable[[float, float], tuple[float, float]] | None = None

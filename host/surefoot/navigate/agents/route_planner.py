@@ -4,6 +4,7 @@ A value is the chance of reaching the goal, discounted very lightly: steps are c
 trial costs a person a walk. No choice depends on how fast the thread runs.
 """
 
+from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ import numpy as np
 from surefoot.arrays import Floats, Mask
 from surefoot.geometry import Pose
 from surefoot.navigate.course import Course, distance_inside
+from surefoot.navigate.leaps import GridLeaps, Leap
 from surefoot.navigate.outcome_model import Cloud, OutcomeModel
 from surefoot.navigate.planning.grid import Grid, cell_size_for
 from surefoot.navigate.planning.stencils import Stencils, empty_stencil, stack, unbiased_stencil
@@ -32,9 +34,9 @@ class Plan(NamedTuple):
     settled: bool
 
 
-def discounts(model: OutcomeModel) -> Floats:
+def discounts(model: OutcomeModel, step_costs: Floats) -> Floats:
     """Return the discount by `[terrain, action]`: ground that might be quicker gets a try."""
-    return np.asarray(1 - STEP_COST * (1 - CURIOSITY / (1 + model.counts / 2)))
+    return np.asarray(1 - step_costs * (1 - CURIOSITY / (1 + model.counts / 2)))
 
 
 def fitting_grid(course: Course, start: Pose | None = None, stride: float = np.inf) -> Grid:
@@ -42,7 +44,7 @@ def fitting_grid(course: Course, start: Pose | None = None, stride: float = np.i
     goal_radius = float(distance_inside(course.goal).max()) * course.resolution
     cell = min(cell_size_for(course, USUAL_CELLS), stride / 2, goal_radius / 1.5)
     finest = cell_size_for(course, MOST_CELLS)
-    while start and cell > finest:
+    while start and cell > finest and course.joins_goal(start, course.allowed):
         # Four cells abreast all the way, or as much room as the start itself has.
         room = min(2 * cell / course.resolution, course.clearance[course.cell_of(start)])
         if course.joins_goal(start, course.clearance >= room):
@@ -54,15 +56,18 @@ def fitting_grid(course: Course, start: Pose | None = None, stride: float = np.i
 class RoutePlanner:
     """Makes its first plan on construction, and from then on runs one step behind the model."""
 
-    def __init__(self, grid: Grid, model: OutcomeModel) -> None:
-        self.grid, self._model = grid, model
+    def __init__(
+        self, grid: Grid, model: OutcomeModel, step_costs: Floats, leaps: Sequence[Leap] = ()
+    ) -> None:
+        self.grid, self._model, self._step_costs, self._leaps = grid, model, step_costs, leaps
+        self._offers = GridLeaps(grid, leaps) if leaps else None
         self._board = Board(grid.terrain, grid.goal, grid.free_runs())
         self._counts, self._gains = model.counts.copy(), model.gains
         self._stencils = [empty_stencil(HEADINGS)] * model.counts.size
         self._worker = ThreadPoolExecutor(1, "planner")
         self._job: Future[Plan] | None = None
         clouds = self._take_clouds(np.ones(len(self._gains), bool))
-        self._plan = self._from_nothing(self._restack(clouds, discounts(model)))
+        self._plan = self._from_nothing(self._restack(clouds, discounts(model, step_costs)))
 
     def latest(self) -> Floats:
         """Return the values begun at the last call, and begin others if there is work to do."""
@@ -71,9 +76,12 @@ class RoutePlanner:
         limit = np.minimum(self._counts * STALE_GROWTH, self._counts + STALE_COUNT)
         stale = (self._model.counts > limit).any(axis=0)
         stale |= np.abs(self._model.gains / self._gains - 1) > STALE_GAIN
-        if stale.any() or not self._plan.settled:
-            clouds = self._take_clouds(stale)
-            self._job = self._worker.submit(self._improve, clouds, discounts(self._model))
+        leapt = self._offers and self._offers.attempts < sum(leap.attempts for leap in self._leaps)
+        if leapt:
+            self._offers = GridLeaps(self.grid, self._leaps)
+        if leapt or stale.any() or not self._plan.settled:
+            clouds, discount = self._take_clouds(stale), discounts(self._model, self._step_costs)
+            self._job = self._worker.submit(self._improve, clouds, discount)
         return self._plan.values
 
     def _take_clouds(self, actions: Mask) -> dict[int, Cloud]:
@@ -96,7 +104,7 @@ class RoutePlanner:
 
     def _improve(self, clouds: dict[int, Cloud], discount: Floats) -> Plan:
         stencils = self._restack(clouds, discount)
-        table = ValueTable(self._board, stencils, self._plan.values, goal=1, out=0)
+        table = self._table(stencils, self._plan.values)
         if any(table.sweep() < STEP_COST for _ in range(WARM_SWEEPS - 1)):
             return Plan(table.values, settled=True)
         before = table.values.copy()
@@ -108,8 +116,12 @@ class RoutePlanner:
             return self._from_nothing(stencils)
         return Plan(table.values, settled=False)
 
+    def _table(self, stencils: Stencils, start: Floats | float) -> ValueTable:
+        leaps = self._offers.back_up if self._offers else None
+        return ValueTable(self._board, stencils, start, goal=1, out=0, other_actions=leaps)
+
     def _from_nothing(self, stencils: Stencils) -> Plan:
-        table = ValueTable(self._board, stencils, 0.0, goal=1, out=0)
+        table = self._table(stencils, 0.0)
         while (change := table.sweep()) > 5 * STEP_COST and table.sweeps < COLD_SWEEPS:
             pass
         return Plan(table.values, settled=change < STEP_COST)

@@ -1,6 +1,7 @@
 """In-place value iteration over a padded float32 array, 16 or 64 cells of a row at a time."""
 
 import math
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -56,12 +57,22 @@ class _Entries(NamedTuple):
 
 
 class ValueTable:
-    """Values by `[heading, row, col]`, starting from `start`, which `converge` then improves."""
+    """Values by `[heading, row, col]`, starting from `start`, which `converge` then improves.
+
+    Before each sweep, `other_actions(values, best)` may fill in what each state is worth by some
+    action that is no stencil.
+    """
 
     def __init__(
-        self, board: Board, stencils: Stencils, start: Floats | float, goal: float, out: float
+        self,
+        board: Board,
+        stencils: Stencils,
+        start: Floats | float,
+        goal: float,
+        out: float,
+        other_actions: Callable[[Floats, Floats], None] | None = None,
     ) -> None:
-        self._board = board
+        self._board, self._other_actions = board, other_actions
         rows, cols = board.terrain.shape
         headings = stencils.rewards.shape[2]
         heading, down, across = stencils.targets.T
@@ -74,8 +85,8 @@ class ValueTable:
         self._plane = (rows + row_margin) * self._stride
         self._origin = row_margin * self._stride + col_margin
         self._flat = np.full(self._origin + headings * self._plane + WIDTH, out, np.float32)
-        planes = self._flat[self._origin : -WIDTH].reshape(headings, -1, self._stride)
-        self.values: Floats = planes[:, :rows, :cols]
+        self._least = np.zeros_like(self._flat) if other_actions else None
+        self.values = self._states(self._flat)
         np.copyto(self.values, start, where=board.terrain != ENDED)
         self.values[:, board.goal] = goal
 
@@ -106,6 +117,8 @@ class ValueTable:
     def sweep(self) -> float:
         """Back up every state once, and return the largest change."""
         self.sweeps += 1
+        if self._other_actions and self._least is not None:
+            self._other_actions(self.values, self._states(self._least))
         return (self._usual if self.sweeps % 4 else self._contrary).run(self._back_up)
 
     def converge(self, tolerance: float, most_sweeps: float) -> None:
@@ -121,10 +134,16 @@ class ValueTable:
             ):
                 return
 
+    def _states(self, flat: Floats) -> Floats:
+        rows, cols = self._board.terrain.shape
+        planes = flat[self._origin : -WIDTH].reshape(-1, self._plane // self._stride, self._stride)
+        return planes[:, :rows, :cols]
+
     def _back_up(self, block: Block) -> float:
         board = self._board
         return _sweep(
             self._flat,
+            self._least,
             (self._origin, self._plane, self._stride),
             board.lane_terrain,
             (board.row_starts, board.tile_cols, board.wide),
@@ -160,6 +179,7 @@ def _lay_tiles(terrain: Ints) -> tuple[Ints, Ints, Mask]:
 @compiled
 def _sweep(
     flat: Floats,
+    least: Floats | None,
     layout: tuple[int, int, int],
     terrain: Floats,
     tiles: tuple[Ints, Ints, Mask],
@@ -193,6 +213,8 @@ def _sweep(
     def keep(best: Any, state: int, lane: int, kind: float, most: Any) -> Any:
         """Store `best` in the cells of this kind, and return the largest change so far."""
         old = load(flat, state)
+        if least is not None:
+            best = larger(best, load(least, state))
         new = where_equal(load(terrain, lane), fill(kind), best, old)
         store(flat, state, new)
         rise, fall = multiply_add(minus_one, old, new), multiply_add(minus_one, new, old)

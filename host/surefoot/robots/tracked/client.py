@@ -30,6 +30,7 @@ Watch = Callable[[Reading], bool | None]
 _FRESH = 0.05  # seconds for which a stamp is good enough to put on a command
 _ATTEMPTS = 4  # at a command that keeps arriving too late to run
 _RETURN_TO_RANGE = 30.0  # seconds to wait for a report after a lone skill's time is up
+_WAY_BACK = 6.0  # seconds to wait for each move that may be retraced
 _PARTING = 0.3  # seconds to wait for the robot to confirm a goodbye
 _CANCELLING = 1.0  # seconds for which a cancel is repeated
 _HOLDING = 0.5  # seconds between claims on a robot that other hosts can reach
@@ -63,6 +64,8 @@ class TrackedRobot(Robot):
         self._lost = False
         self._talking = threading.RLock()
         self._stop_owed = False
+        self._way_back = 0.0  # seconds
+        self.retraces = 0  # moves after which the robot went back to regain its link
         self._cared_at = -math.inf
         self._closed = threading.Event()
 
@@ -70,7 +73,7 @@ class TrackedRobot(Robot):
         self.close()
         self._link.open()
         self._session = Session(self._link, self._codec, self._clock, self._connect_patience)
-        self._lost, self._cared_at = False, -math.inf
+        self._lost, self._cared_at, self._way_back = False, -math.inf, 0.0
         if self._link.shared:
             self._closed = threading.Event()
             threading.Thread(target=self._hold, args=[self._closed], daemon=True).start()
@@ -97,6 +100,7 @@ class TrackedRobot(Robot):
                 )
             limit = min(2 * needed + 3000, longest)  # with time to speed up and slow down
             outcome = self._perform(session, messages.Action, (left, right, speed, limit), limit)
+        self.retraces += outcome.ending == "retraced"
         if outcome.ending in ("done", "stalled"):
             return Motion(outcome.travel, "done" if outcome.ending == "done" else "stalled")
         return Motion(outcome.travel, "stopped")
@@ -131,6 +135,16 @@ class TrackedRobot(Robot):
                 return Outcome("refused")
             fields = (tag, len(rows), limit, int(finish_if_link_drops))
             return self._perform(session, messages.Start, fields, limit, watch)
+
+    def allow_retracing(self, moves: int) -> None:
+        """Let the robot undo up to so many moves, made from now on, if one ends out of range.
+
+        Call it again whenever the robot has been carried.
+        """
+        with self._conversation() as session:
+            _require(session, messages.CAN_RETRACE, "its moves backwards")
+            self._instruct(session, messages.Retrace, moves)
+        self._way_back = moves and messages.RETRACE_MS / 1000 + moves * _WAY_BACK
 
     def sense(self) -> Reading:
         return _reading(self._persist(self._ping))
@@ -256,7 +270,13 @@ class TrackedRobot(Robot):
 
         def follow(command: Any) -> Any:
             sent.append(command)
-            return self._follow(session, command, min(limit, session.welcome.duration), watch)
+            answer = self._follow(session, command, min(limit, session.welcome.duration), watch)
+            if self._way_back and kind is messages.Action and type(answer) is messages.Result:
+                # The robot turns back unless it hears that its result came, and may have done so.
+                heard = session.compose(messages.Heartbeat)
+                session.ask(heard, self._patience + self._way_back, messages.Telemetry)
+                return self._follow(session, command, limit, watch)
+            return answer
 
         try:
             answer = self._command(session, kind, fields, follow)
@@ -289,11 +309,12 @@ class TrackedRobot(Robot):
         """Keep a motion alive until its result or refusal comes."""
         clock = self._clock
         alone = _runs_alone(command)
-        allowed = limit / 1000 + (_RETURN_TO_RANGE if alone else self._patience)
+        patience = self._patience + self._way_back * (type(command) is messages.Action)
+        allowed = limit / 1000 + (_RETURN_TO_RANGE if alone else patience)
         started = heard = clock.now()
         cancelling = False
         session.send(command)
-        while clock.now() - started < allowed and (alone or clock.now() - heard < self._patience):
+        while clock.now() - started < allowed and (alone or clock.now() - heard < patience):
             answer = next(session.answers(command, RESEND), None)
             if answer is None:
                 session.send(command)  # the robot answers a repeat with how the first went

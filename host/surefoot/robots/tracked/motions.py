@@ -14,7 +14,7 @@ Sensor = Literal["pitch", "flipper", "flipper_error", "distance", "turn"]
 Target = int | Literal["next", "succeed", "fail"]
 Ending = Literal[
     "done", "timeout", "failed", "stalled", "cancelled", "link_lost", "stopped", "tilted", "fault",
-    "refused", "unknown",
+    "retraced", "refused", "unknown",
 ]  # fmt: skip
 
 _SENSORS = {
@@ -35,6 +35,7 @@ ENDINGS: dict[int, Ending] = {
     messages.STOPPED: "stopped",
     messages.TILTED: "tilted",
     messages.FAULT: "fault",
+    messages.RETRACED: "retraced",
 }
 
 

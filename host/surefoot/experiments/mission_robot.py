@@ -1,0 +1,128 @@
+"""The tracked robot under a camera, on a course with obstacles and gaps in its radio link."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from surefoot.arrays import Floats
+from surefoot.climb.observations import LEVEL
+from surefoot.climb.trials import Move
+from surefoot.errors import DeviceError
+from surefoot.experiments.camera_site import UPRIGHT
+from surefoot.experiments.climb import START_FLIPPER, options_of
+from surefoot.experiments.dashes import skill_for, straight
+from surefoot.experiments.rig import Rig
+from surefoot.experiments.watched_robot import WatchedRobot
+from surefoot.geometry import Pose, outcome_between
+from surefoot.mission.layout import Layout
+from surefoot.mission.navigator import MissionNavigator
+from surefoot.mission.passages import Dash
+from surefoot.navigate import Course
+from surefoot.navigate.episodes import Arrival, Mishap
+from surefoot.robots.tracked import Skill, TrackedRobot
+from surefoot.robots.tracked.session import Silence
+from surefoot.runs.events import Paused, Resumed
+from surefoot.tasks.mission import MissionTask
+from surefoot.vision.calibration import Calibration
+
+TRIMS = 2  # drives by which a passage that ended near its aim may be put right
+LONGEST_TRIM = 1.0  # wheelbases; after a climb, more means that it failed
+FOOTING = 0.1  # wheelbases of room with which a passage must end
+
+
+@dataclass(frozen=True)
+class RaisedCalibration(Calibration):
+    """Allows for the ground under the robot: on an obstacle, its marker is nearer the camera."""
+
+    layout: Layout
+
+    def locate(self, pixels: Floats, height: float = 0.0) -> Floats:
+        flat = super().locate
+        places = [flat(pixels, height + level).mean(axis=0) for level in self.layout.levels]
+        return flat(pixels, height + self.layout.height_under(places))
+
+
+class MissionRobot(WatchedRobot):
+    navigator: MissionNavigator  # which says what each passage is, from where the robot stands
+
+    def __init__(
+        self,
+        task: MissionTask,
+        course: Course,
+        layout: Layout,
+        rig: Rig,
+        report: Callable[[Paused | Resumed], None],
+    ) -> None:
+        calibration = RaisedCalibration(**vars(rig.calibration), layout=layout)
+        super().__init__(task, course, replace(rig, calibration=calibration), report)
+        assert isinstance(rig.robot, TrackedRobot)
+        self._robot, self._limits, self._layout = rig.robot, task.robot.limits, layout
+        self._retrace = task.radio.retrace
+
+    def reset(self) -> Pose:
+        try:
+            super().reset()
+        except Silence:  # it was tended while it still lay out of range
+            super().reset()
+        reading = self._robot.sense()
+        if reading.latched == "tilted":  # whoever set it upright has just let go
+            self._robot.rearm()
+        if abs(reading.flipper - START_FLIPPER) > UPRIGHT:
+            (option,) = options_of([Move("flipper", START_FLIPPER)], reading.flipper, self._limits)
+            if (ending := self._robot.run_option(option).ending) != "done":
+                raise DeviceError(f"the flippers did not rise ({ending}); check that they are free")
+            self._locate()
+        if self._retrace:
+            self._robot.allow_retracing(self._retrace)
+        return self._pose
+
+    def step(self, action: str) -> Arrival:
+        began, retraces = self._rig.clock.now(), self._robot.retraces
+        try:
+            arrival = super().step(action) if action in self._actions else self._pass(action)
+        except Silence:
+            arrival = self._after("silent")
+        if self._robot.retraces > retraces:
+            arrival = self._after("retraced")
+        return arrival._replace(seconds=round(self._rig.clock.now() - began, 3))
+
+    def _after(self, mishap: Mishap) -> Arrival:
+        return Arrival(self._locate()[0], True, indirect=True, mishap=mishap)
+
+    def _pass(self, action: str) -> Arrival:
+        start = self._pose
+        if self._has_shifted():
+            return Arrival(self._pose, False, indirect=True)
+        dash = self.navigator.dash(action, start)
+        skill = skill_for(dash, self._limits)
+        ending = self._robot.run_skill(skill, finish_if_link_drops=dash.alone).ending
+        if ending in ("stopped", "fault"):
+            self._robot.check_armed()
+        for trims_left in range(TRIMS, -1, -1):
+            reading = self._robot.sense()
+            if "tilted" in (reading.latched, reading.hazard):
+                return self._after("tipped")
+            pose, at_once = self._locate()
+            level = abs(reading.pitch) < LEVEL
+            if ending != "done" or not trims_left or not self._trim(dash, start, pose, level):
+                break
+        ready = level and abs(reading.flipper - START_FLIPPER) < 2 * UPRIGHT
+        return Arrival(
+            pose,
+            at_once and ending not in ("link_lost", "refused", "unknown"),
+            indirect=True,
+            mishap=None if ready and self._course.allows(pose) else "stuck",
+        )
+
+    def _trim(self, dash: Dash, start: Pose, pose: Pose, level: bool) -> bool:
+        """Drive straight to the aim if the robot has stopped near an edge. Tell whether it did."""
+        course, length = self._course, self._layout.build.length
+        way = -1 if dash.backwards else 1
+        left = dash.aim - way * outcome_between(start, pose).ahead
+        room = course.clearance[course.cell_of(pose)] if course.allows(pose) else 0
+        if room * course.resolution >= FOOTING * length:
+            return False
+        if (dash.manoeuvre or left < 0) and (abs(left) > LONGEST_TRIM * length or not level):
+            return False
+        if options := straight(way * left, self._limits):
+            self._robot.run_skill(Skill.sequence(options), finish_if_link_drops=dash.alone)
+        return bool(options)

@@ -1,0 +1,43 @@
+"""The skills that a mission is given."""
+
+from pathlib import Path
+
+from surefoot.climb.trials import MOST_MOVES
+from surefoot.errors import InputError
+from surefoot.experiments.dashes import EXTRA_STEPS
+from surefoot.runs.resuming import changes
+from surefoot.tasks.mission import MissionTask
+from surefoot.tasks.skill import SkillFile
+
+
+def saved_skills(task: MissionTask) -> list[SkillFile]:
+    return [skill for path in task.climbing.skills for skill in _skills_at(path, task)]
+
+
+def skills_in(folder: Path) -> list[SkillFile]:
+    """Return those that are ready to use in the folder of a climb or a mission."""
+    patterns = ("skill.json", "skill-*.json", "climb-*/skill.json")
+    paths = (path for pattern in patterns for path in sorted(folder.glob(pattern)))
+    return [skill for path in paths if _is_usable(skill := SkillFile.load(path))]
+
+
+def _is_usable(skill: SkillFile) -> bool:
+    return skill.learned and len(skill.moves) + EXTRA_STEPS <= MOST_MOVES
+
+
+def _skills_at(path: Path, task: MissionTask) -> list[SkillFile]:
+    skills = skills_in(path) if path.is_dir() else [*filter(_is_usable, [SkillFile.load(path)])]
+    if not skills:
+        raise InputError(
+            f"{path} holds no learned skill of up to {MOST_MOVES - EXTRA_STEPS} moves; "
+            "give a skill.json, or the folder of a run that learned one"
+        )
+    for skill in skills:
+        differing = [f"body.{key}" for key in changes(skill.body, task.robot.body)]
+        differing += [f"limits.{key}" for key in changes(skill.limits, task.robot.limits)]
+        if differing := [key for key in differing if key != "limits.silence"]:
+            raise InputError(
+                f"{path} was learned on a robot with another {differing[0]}; "
+                "leave it out, or learn it again on this robot"
+            )
+    return skills

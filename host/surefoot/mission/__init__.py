@@ -1,0 +1,1 @@
+"""Routes that mix driving with climbs, descents and runs through radio dropouts."""

@@ -1,0 +1,66 @@
+"""Which obstacle, if any, is worth learning to climb."""
+
+import math
+from collections.abc import Sequence
+
+from surefoot.climb.trials import Manoeuvre
+from surefoot.geometry import Pose
+from surefoot.mission.navigator import MissionNavigator
+from surefoot.mission.obstacles import Build, Kind, WayUp
+
+WORTHWHILE = 0.15  # of a crossing's cost that a new skill must promise to save
+NEEDLESS = 0.03  # of that cost, under which one more skill adds nothing
+HOPED_START, HOPED_RUN = (
+    1.25,
+    2.5,
+)  # wheelbases: before the first riser, and driven besides the flight
+HOPED_FLIPPING = 1.0  # seconds
+HOPED_CHECKS = 20
+
+
+def hoped_for(kind: Kind, build: Build) -> WayUp:
+    """Return about the best that learning could give: the robot drives straight up."""
+    seconds = (HOPED_RUN * build.length + kind.last_edge) / build.speed + HOPED_FLIPPING
+    start = HOPED_START * build.length
+    return WayUp(kind, Manoeuvre(False, ()), start, seconds, HOPED_CHECKS, HOPED_CHECKS)
+
+
+def unlearned(navigator: MissionNavigator, failed: Sequence[Kind]) -> list[Kind]:
+    """Return one of each kind of obstacle that no skill fits and that might be climbed."""
+    build, kinds = navigator.layout.build, list[Kind]()
+    for kind in sorted(obstacle.kind for obstacle in navigator.layout.obstacles):
+        known = (*kinds, *failed, *(way_up.kind for way_up in navigator.ways_up))
+        beaten = any(kind.rise >= other.rise and kind.steps >= other.steps for other in failed)
+        if (
+            kind.rise < build.length
+            and not beaten
+            and not any(kind.is_like(k, build) for k in known)
+        ):
+            kinds.append(kind)
+    return kinds
+
+
+def worth_learning(navigator: MissionNavigator, start: Pose, kinds: Sequence[Kind]) -> Kind | None:
+    """Return the lowest of the kinds that the best route needs, if that route is much better.
+
+    With a way round, nothing is judged until the robot has driven enough to know its cost.
+    """
+    if not kinds:
+        return None
+    stuck = not navigator.has_way(start, navigator.ways_up)
+
+    def cost(more: Sequence[Kind]) -> float:
+        ways_up = [*navigator.ways_up, *(hoped_for(kind, navigator.layout.build) for kind in more)]
+        if not navigator.has_way(start, ways_up):
+            return math.inf
+        return navigator.cost_with(start, ways_up) or 1.0
+
+    least = cost(kinds)
+    if least == math.inf or not (stuck or least < (1 - WORTHWHILE) * cost([])):
+        return None
+    needed = list(kinds)
+    for kind in reversed(kinds):
+        others = [other for other in needed if other != kind]
+        if others and cost(others) <= (1 + NEEDLESS) * least:
+            needed = others
+    return needed[0]

@@ -1,0 +1,64 @@
+"""How often a passage works, how long it takes and where it ends, from its attempts."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from surefoot.arrays import Floats
+
+MEMORY = 30  # attempts, so that wear is followed
+BORROWED_ATTEMPTS = 12  # what all that is known from elsewhere is worth at one gate
+PRIOR_FAILURES, PRIOR_ATTEMPTS = 0.125, 12  # what is not yet tried fails once in a hundred
+PRIOR_SAMPLES = 1.5
+
+
+class Attempt(NamedTuple):
+    succeeded: bool
+    seconds: float
+    late: float  # seconds over what was reckoned before any attempt
+    error: tuple[float, float, float] | None  # likewise: further, to the left, and turned
+
+
+class Estimate:
+    """For one gate. It borrows from the same skill at other gates, and from the skill's checks."""
+
+    def __init__(
+        self, elsewhere: Callable[[], list[Attempt]] = list, checks: int = 0, failures: int = 0
+    ) -> None:
+        self.attempts: list[Attempt] = []
+        self._elsewhere, self._checks, self._failures = elsewhere, checks, failures
+
+    @property
+    def chance(self) -> float:
+        others, own = self._elsewhere(), self.attempts[-MEMORY:]
+        failures = self._failures + sum(not attempt.succeeded for attempt in others)
+        borrowed = 1 - (failures + PRIOR_FAILURES) / (self._checks + len(others) + PRIOR_ATTEMPTS)
+        successes = sum(attempt.succeeded for attempt in own)
+        return (successes + BORROWED_ATTEMPTS * borrowed) / (len(own) + BORROWED_ATTEMPTS)
+
+    @property
+    def delay(self) -> float:
+        delays = [attempt.late for attempt in self._best_known() if attempt.succeeded]
+        return float(np.median(delays)) if delays else 0.0
+
+    @property
+    def overshoot(self) -> float:
+        """Metres by which it goes further than was first reckoned. The next aim allows for it."""
+        errors = self._errors()
+        return float(errors[:, 0].mean()) if len(errors) else 0.0
+
+    def error(self, prior: Floats) -> tuple[Floats, Floats]:
+        """Return the mean and, for each row of prior spreads, the spread about the next aim."""
+        errors = self._errors()
+        mean = errors.sum(axis=0) / (len(errors) + PRIOR_SAMPLES)
+        mean[0] = self.overshoot
+        scatter = ((errors - mean) ** 2).sum(axis=0)
+        variance = (PRIOR_SAMPLES * prior**2 + scatter) / (PRIOR_SAMPLES + len(errors))
+        return mean * (0, 1, 1), np.sqrt(variance)
+
+    def _best_known(self) -> list[Attempt]:
+        return (self.attempts or self._elsewhere())[-MEMORY:]
+
+    def _errors(self) -> Floats:
+        return np.array([each.error for each in self._best_known() if each.error]).reshape(-1, 3)

@@ -1,0 +1,107 @@
+"""Where a robot with a body may stop and turn, and the gates that lead from one part to another."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from surefoot.arrays import Floats, Mask
+from surefoot.mission.obstacles import Build, Kind, Obstacle
+from surefoot.navigate.course import distance_inside
+
+RADIO_MARGIN = 0.1  # wheelbases kept from a dropout zone
+
+
+class Edge(NamedTuple):
+    """A line that must be met square on."""
+
+    x: float
+    y: float
+    heading: float  # of travel across it
+    depth: float  # to the last edge of a flight
+    drop: float  # the height of the highest fall on the way
+
+
+class Gate(NamedTuple):
+    """A way straight across ground on which the robot may not stop."""
+
+    name: str
+    room: Floats  # clearance, in cells, of the ground that the robot's centre may pass over
+    edge: Edge | None = None
+    climb: Kind | None = None
+
+
+class Layout:
+    """`bounds` and `dropout` are course arrays. `allowed` is level, clear of edges and in range."""
+
+    def __init__(
+        self,
+        bounds: Mask,
+        dropout: Mask,
+        resolution: float,
+        obstacles: Sequence[Obstacle],
+        build: Build,
+    ) -> None:
+        self.resolution, self.obstacles, self.build = resolution, tuple(obstacles), build
+        self._bounds, self._rim = bounds, math.ceil(build.radius / resolution) + 1
+        # An edge just off the array matters too.
+        ys, xs = ((np.arange(-self._rim, n + self._rim) + 0.5) * resolution for n in bounds.shape)
+        self._ys, self._xs = ys[:, None], xs[None]
+        self._heights = np.zeros((self._ys.size, self._xs.size))
+        for obstacle in obstacles:
+            np.maximum(self._heights, obstacle.heights(self._xs, self._ys), out=self._heights)
+        self.levels = sorted({0.0, *(round(obstacle.kind.height, 6) for obstacle in obstacles)})
+        self._depths = [_depth(np.isclose(self._heights, level)) for level in self.levels]
+        self.level = bounds & self._clear(np.max(self._depths, axis=0))
+        self.silent: Mask = _depth(~dropout) * resolution <= RADIO_MARGIN * build.length
+        self.allowed = self.level & ~self.silent
+        self.gates = [gate for pair in enumerate(obstacles, 1) for gate in self._gates_of(*pair)]
+        if (self.silent & self.level).any():
+            self.gates.append(Gate("cross dropout", distance_inside(self.level)))
+
+    def height_under(self, places: Sequence[Floats]) -> float:
+        """Given where the robot would be at each of `levels`, return the one that it is on."""
+        cells = (np.array(places)[:, ::-1] // self.resolution).astype(int) + self._rim
+        cells = cells.clip(0, np.subtract(self._heights.shape, 1))
+        depths = [depth[row, col] for depth, (row, col) in zip(self._depths, cells, strict=True)]
+        return self.levels[int(np.argmax(depths))]
+
+    def _gates_of(self, number: int, obstacle: Obstacle) -> list[Gate]:
+        kind, (radius, highest) = obstacle.kind, (self.build.radius, self.build.highest_drop)
+        along, across = obstacle.frame(self._xs, self._ys)
+        alone = _depth(np.isclose(self._heights, obstacle.heights(self._xs, self._ys)))
+        lane = np.where(np.abs(across) <= obstacle.width / 2 - radius, alone, 0)
+
+        def room(*stretches: tuple[float, float]) -> Floats:
+            ground, margin = self.level.copy(), radius + 2 * self.resolution
+            for start, end in stretches:
+                ground |= self._clear(lane * ((start - margin < along) & (along < end + margin)))
+            return distance_inside(ground & self._bounds)
+
+        flight, far_edge = (0, kind.last_edge), (obstacle.length, obstacle.length)
+        up = Edge(*obstacle.place(0), obstacle.heading, kind.last_edge, 0)
+        if kind.height <= highest:
+            off = Edge(*obstacle.place(obstacle.length), obstacle.heading, 0, kind.height)
+            gates = [
+                Gate(f"climb {number}", room(flight, far_edge), up, kind),
+                Gate(f"drive off {number}", room(far_edge), off),
+            ]
+        else:
+            gates = [Gate(f"climb {number}", room(flight), up, kind)]
+        if kind.rise <= highest:
+            top = obstacle.place(kind.last_edge)
+            down = Edge(*top, obstacle.heading + math.pi, kind.last_edge, kind.rise)
+            gates.append(Gate(f"descend {number}", room(flight), down))
+        return gates
+
+    def _clear(self, depth: Floats) -> Mask:
+        inner = np.s_[self._rim : -self._rim]
+        return depth[inner, inner] * self.resolution >= self.build.radius
+
+
+def _depth(mask: Mask) -> Floats:
+    """Return each cell's distance to the nearest outside the mask, which goes on off the array."""
+    distance = cv2.distanceTransform(mask.view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+    return np.asarray(distance, np.float32)

@@ -1,0 +1,93 @@
+"""Steps and staircases, the robot that meets them, and the ways up that it knows."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from surefoot.arrays import Floats
+from surefoot.climb.trials import Manoeuvre
+
+SAME_RISE, SAME_RUN = 0.0201, 0.0401  # wheelbases by which two obstacles of one kind may differ
+
+
+class Build(NamedTuple):
+    """What a learner is told of the robot."""
+
+    length: float  # between the axles
+    radius: float  # of the circle that it sweeps when it turns on the spot
+    speed: float
+    longest_run: float  # metres that one skill may cover
+    highest_drop: float  # that it may drive off
+
+
+class Kind(NamedTuple):
+    rise: float
+    steps: int
+    run: float
+
+    @property
+    def height(self) -> float:
+        return self.rise * self.steps
+
+    @property
+    def last_edge(self) -> float:
+        return (self.steps - 1) * self.run
+
+    def is_like(self, other: "Kind", build: Build) -> bool:
+        return (
+            self.steps == other.steps
+            and abs(self.rise - other.rise) <= SAME_RISE * build.length
+            and (self.steps == 1 or abs(self.run - other.run) <= SAME_RUN * build.length)
+        )
+
+    def __str__(self) -> str:
+        step = f"step of {self.rise:g} m"
+        return f"a {step}" if self.steps == 1 else f"{self.steps} steps of {self.rise:g} m"
+
+
+class Obstacle(NamedTuple):
+    """It stands on the floor. (x, y) is the middle of the first riser, and `heading` points up."""
+
+    x: float
+    y: float
+    heading: float
+    kind: Kind
+    width: float
+    landing: float
+
+    @property
+    def length(self) -> float:
+        return self.kind.last_edge + self.landing
+
+    def place(self, along: float, across: float = 0.0) -> tuple[float, float]:
+        cos, sin = math.cos(self.heading), math.sin(self.heading)
+        return self.x + along * cos - across * sin, self.y + along * sin + across * cos
+
+    def outline(self, start: float = 0.0) -> list[tuple[float, float]]:
+        """Return the corners of the part that lies more than `start` past the first riser."""
+        half = self.width / 2
+        corners = ((start, -half), (self.length, -half), (self.length, half), (start, half))
+        return [self.place(*corner) for corner in corners]
+
+    def frame(self, xs: Floats, ys: Floats) -> tuple[Floats, Floats]:
+        """Return how far places are past the first riser, and to the left of its middle."""
+        cos, sin = math.cos(self.heading), math.sin(self.heading)
+        return (xs - self.x) * cos + (ys - self.y) * sin, (ys - self.y) * cos - (xs - self.x) * sin
+
+    def heights(self, xs: Floats, ys: Floats) -> Floats:
+        along, across = self.frame(xs, ys)
+        inside = (along >= 0) & (along <= self.length) & (np.abs(across) <= self.width / 2)
+        treads = np.minimum(along // self.kind.run + 1, self.kind.steps)
+        return np.where(inside, treads * self.kind.rise, 0.0)
+
+
+class WayUp(NamedTuple):
+    """A skill, and how it did before the mission."""
+
+    kind: Kind
+    manoeuvre: Manoeuvre
+    start: float  # how far before the first riser the robot's centre begins
+    seconds: float
+    attempts: int
+    climbs: int

@@ -1,0 +1,54 @@
+"""What the folder of a mission says, gathered for people to read."""
+
+from typing import Any
+
+from surefoot.navigate.episodes import Ended, Started, Stepped
+from surefoot.runs.climb_history import ClimbHistory
+from surefoot.runs.mission_run import MissionRun
+
+BLOCKED = (
+    "No way to the goal: every route needs a climb for which there is no skill. "
+    "Give it one with --skill, or allow more climbing.trials."
+)
+
+
+def crossings_of(run: MissionRun) -> list[dict[str, Any]]:
+    crossings, steps, drives = [], list[Stepped](), run.manifest.task.robot.actions
+    for event in run.events():
+        match event:
+            case Started():
+                steps = []
+            case Stepped():
+                steps.append(event)
+            case Ended():
+                crossing = {"end": event.end, "steps": event.steps, "reward": event.reward}
+                crossings.append(
+                    crossing
+                    | {
+                        "seconds": round(sum(step.seconds or 0 for step in steps), 1),
+                        "route": [step.action for step in steps if step.action not in drives],
+                        "mishaps": [step.mishap for step in steps if step.mishap],
+                    }
+                )
+    return crossings
+
+
+def summary_of(run: MissionRun) -> dict[str, Any]:
+    crossings, known = crossings_of(run), [skill.obstacle for skill in run.skills()]
+    practice = [
+        {
+            "rise": kind.rise,
+            "steps": kind.steps,
+            "run": str(climb.path),
+            "trials": len(ClimbHistory.of(climb.events()).trials),
+            "learned": any((each.rise, each.steps, each.run) == kind for each in known),
+        }
+        for kind, climb in run.practice_runs().items()
+    ]
+    return {
+        "reached": bool(crossings) and crossings[-1]["end"] == "goal",
+        "blocked": not crossings and run.blocked(),
+        "crossings": crossings,
+        "learning_trials": sum(each["trials"] for each in practice),
+        "practice": practice,
+    }

@@ -1,0 +1,108 @@
+"""A mission: a navigation run whose folder also holds its skills and their climb runs."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import cast
+
+from surefoot.experiments.mission_course import layout_of, way_up_of
+from surefoot.experiments.saved_skills import skills_in
+from surefoot.geometry import Pose
+from surefoot.mission.curriculum import unlearned, worth_learning
+from surefoot.mission.layout import Layout
+from surefoot.mission.navigator import MissionNavigator
+from surefoot.mission.obstacles import Kind, Obstacle
+from surefoot.navigate import Course
+from surefoot.navigate.episodes import Stepped
+from surefoot.runs.climb_run import ClimbRun
+from surefoot.runs.files import whole
+from surefoot.runs.folder import Manifest
+from surefoot.runs.navigate_run import NavigateRun
+from surefoot.tasks.climb import ClimbTask
+from surefoot.tasks.mission import MissionTask
+from surefoot.tasks.skill import SkillFile
+
+
+class MissionRun(NavigateRun):
+    kind, task_type = "mission", MissionTask
+    manifest: Manifest[MissionTask]  # type: ignore[assignment]
+
+    @cached_property
+    def layout(self) -> Layout:
+        return layout_of(self.manifest.task)
+
+    def finished(self) -> bool:
+        return super().finished() or self.blocked()
+
+    def blocked(self) -> bool:
+        """Tell whether every way to the goal needs a climb that it has not and cannot learn."""
+        if not self.has_floor or self.half_learned():
+            return False
+        navigator = self.new_navigator(self.load_floor()[0])
+        start = Pose(*self.manifest.task.course.start)
+        return not (
+            navigator.has_way(start, navigator.ways_up)
+            or worth_learning(navigator, start, self.learnable(navigator))
+        )
+
+    def save_skills(self, skills: Sequence[SkillFile]) -> None:
+        for number, skill in enumerate(skills, 1):
+            with whole(self.path / f"skill-{number:03}.json") as draft:
+                skill.save(draft)
+
+    def skills(self) -> list[SkillFile]:
+        """Return those that it was given and those that it has learned."""
+        return skills_in(self.path) if self.manifest.task.climbing.allowed else []
+
+    def new_navigator(self, course: Course) -> MissionNavigator:
+        task, ways_up = self.manifest.task, [way_up_of(skill) for skill in self.skills()]
+        return MissionNavigator(
+            course,
+            self.layout,
+            task.robot.actions,
+            ways_up,
+            self.manifest.seed,
+            terrain=task.learning.terrain,
+        )
+
+    def navigator(self, course: Course, lessons: Sequence[Stepped]) -> MissionNavigator:
+        return cast(MissionNavigator, super().navigator(course, lessons))
+
+    def practice_runs(self) -> dict[Kind, ClimbRun]:
+        """Return the climb runs that it has begun."""
+        kinds = {obstacle.kind for obstacle in self.layout.obstacles}
+        runs = {kind: self.practice_run(kind)[0] for kind in sorted(kinds)}
+        return {kind: run for kind, run in runs.items() if run.on_disk}
+
+    def half_learned(self) -> Kind | None:
+        """A climb run's report is the last thing that it writes."""
+        runs = self.practice_runs()
+        return next((kind for kind in runs if not runs[kind].report_path.exists()), None)
+
+    def learnable(self, navigator: MissionNavigator) -> list[Kind]:
+        """A real robot learns under `surefoot climb`, since that needs a camera at the side."""
+        task, known = self.manifest.task, [way_up.kind for way_up in navigator.ways_up]
+        if not (task.robot.simulated and task.climbing.allowed and task.climbing.trials):
+            return []
+        return unlearned(navigator, [kind for kind in self.practice_runs() if kind not in known])
+
+    def practice_run(self, kind: Kind) -> tuple[ClimbRun, Obstacle]:
+        """Return the run, begun or not, that learns the first obstacle of this kind."""
+        task, obstacles = self.manifest.task, self.layout.obstacles
+        index = [obstacle.kind for obstacle in obstacles].index(kind)
+        climb = ClimbTask.model_validate(
+            {
+                "obstacle": kind._asdict(),
+                "learning": {"trials": task.climbing.trials or None},
+                "robot": task.robot.model_dump(include={"body", "limits", "noise"}),
+                "simulation": task.obstacles[index].model_dump(
+                    include={"friction", "riser_friction"}
+                ),
+            }
+        )
+        path: Path = self.path / f"climb-{index + 1}"
+        name, seed = f"{self.manifest.name}, obstacle {index + 1}", self.manifest.seed
+        run = ClimbRun.new(None, name, climb, seed, parent=self.path)
+        if (path / "manifest.json").exists():
+            return ClimbRun(path, run.manifest), obstacles[index]
+        return ClimbRun.new(path, name, climb, seed), obstacles[index]

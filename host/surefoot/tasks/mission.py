@@ -1,0 +1,88 @@
+"""The task file of `surefoot mission`."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from surefoot.tasks.navigate import CourseSection, LearningSection, NavigateTask, TerrainSection
+from surefoot.tasks.robot import MarkedTrackedSection, MarkerSection, skid_travel
+from surefoot.tasks.section import LOWER_CASE, Section, TaskPath, metres
+from surefoot.tasks.shapes import Area, extent_of
+from surefoot.tasks.simulation import SimulationSection
+from surefoot.tasks.tracked import StairsSection
+from surefoot_protocol.messages import MOST_RETRACED
+
+MAX_CELLS = 2_000_000
+TURN, NUDGE = 0.45, 0.15  # radians
+STRIDE, MARKER_SIZE, MARKER_HEIGHT = 0.5, 0.5, 0.4  # wheelbases
+PASSAGE_NAMES = ("climb ", "descend ", "drive off ", "cross dropout")
+
+
+class MissionCourseSection(CourseSection):
+    resolution: Annotated[float, Field(ge=0.0005), metres(0.2)] = 0.02
+
+    @model_validator(mode="after")
+    def _check_size(self) -> Self:
+        *_, width, height = extent_of(self.bounds)
+        if width * height / self.resolution**2 > MAX_CELLS:
+            raise ValueError(
+                f"{width:g} m by {height:g} m is over {MAX_CELLS:,} cells; use a coarser resolution"
+            )
+        return self
+
+
+class MissionTerrainSection(TerrainSection):
+    smallest_region: float = Field(0.3, ge=0)  # square metres: the robot's footprint
+    rare_share: float = Field(0.04, ge=0, le=0.5)
+
+
+class MissionLearningSection(LearningSection):
+    agent: Annotated[Literal["surefoot"], LOWER_CASE] = "surefoot"
+    episodes: int = Field(8, ge=1, le=100_000)
+    step_limit: int = Field(300, ge=1, le=100_000)
+
+
+class MissionRobotSection(MarkedTrackedSection):
+    """Its moves and marker suit a course some ten times its length, and it can line up."""
+
+    @model_validator(mode="after")
+    def _fit_actions_to_body(self) -> Self:
+        length = self.body.scaled()["wheelbase"]
+        if not self.actions:
+            stride = round(STRIDE * length, 3)
+            turn, nudge = (round(skid_travel(self.body, angle), 3) for angle in (TURN, NUDGE))
+            self.actions.update(forward=(stride, stride), left=(-turn, turn), right=(turn, -turn))
+            self.actions.update({"nudge left": (-nudge, nudge), "nudge right": (nudge, -nudge)})
+        if taken := [name for name in self.actions if name.startswith(PASSAGE_NAMES)]:
+            raise ValueError(f"a mission has its own use for the name {taken[0]!r}; rename it")
+        sizes = {"size": min(MARKER_SIZE * length, 1), "height": min(MARKER_HEIGHT * length, 1)}
+        marker = MarkerSection(**sizes | self.marker.model_dump(exclude_unset=True))
+        vars(self)["marker"] = marker  # the section is frozen, but still being made
+        return self
+
+
+class ClimbingSection(Section):
+    allowed: bool = True
+    skills: tuple[TaskPath, ...] = Field((), max_length=100)
+    trials: int = Field(100, ge=0, le=2000)  # for each skill that it learns
+    highest_drop: Annotated[float, Field(ge=0), metres(2)] | None = None
+
+
+class RadioSection(Section):
+    dropout: Area = Field([])
+    retrace: int = Field(0, ge=0, le=MOST_RETRACED)  # moves
+
+
+class MissionSimulationSection(SimulationSection):
+    dropout: Area = Field([])  # where the link is cut though the task does not say so
+
+
+class MissionTask(NavigateTask):
+    course: MissionCourseSection
+    obstacles: tuple[StairsSection, ...] = Field((), max_length=20)
+    climbing: ClimbingSection = Field(default_factory=ClimbingSection)
+    radio: RadioSection = Field(default_factory=RadioSection)
+    terrain: MissionTerrainSection = Field(default_factory=MissionTerrainSection)
+    learning: MissionLearningSection = Field(default_factory=MissionLearningSection)
+    robot: MissionRobotSection = Field(default_factory=MissionRobotSection)
+    simulation: MissionSimulationSection = Field(default_factory=MissionSimulationSection)
