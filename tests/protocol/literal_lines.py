@@ -98,6 +98,7 @@ CASES = (
     (m.Error, b"error 11 22 33 5 7 5b2b4e6d0d63ed07", {"code": 5, "detail": 7}),
     (m.Hold, b"hold 11 22 33 6d6dbc8bb6cb9835", {}),
     (m.Measure, b"measure 11 22 33 31b95626850123fc", {}),
+    (m.Retrace, b"retrace 11 22 33 4 cda1ca0288a7842c", {"moves": 4}),
     (
         m.Battery,
         b"battery 11 22 33 11900 10500 75560dc2917b7bfa",

@@ -65,7 +65,7 @@ class NavigateEnv(gymnasium.Env[Floats, np.int64]):
         if action not in self.action_space:
             raise InvalidAction(f"an action is an index into {self.actions}, not {action!r}")
         try:
-            pose, _, carried = self._world.step(self.actions[action])
+            pose, _, carried, *_ = self._world.step(self.actions[action])
         except DeviceError:  # a flat battery, which is changed before the next episode
             pose, carried, self._broken_down = self._pose, True, True
         ending = None if carried else self.course.ending(self._pose, pose)
