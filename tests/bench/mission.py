@@ -141,7 +141,10 @@ def drawn_course(rng):
 
     def place(along, across):
         cos, sin = math.cos(way), math.sin(way)
-        x, y = obstacle["x"] + along * cos - across * sin, obstacle["y"] + along * sin + across * cos
+        x, y = (
+            obstacle["x"] + along * cos - across * sin,
+            obstacle["y"] + along * sin + across * cos,
+        )
         return [x, y]
 
     goal = place(0.28 * (obstacle["steps"] - 1) + 1.2, 0) if stairs else [7.2, rng.uniform(1, 4.5)]
@@ -177,7 +180,9 @@ def drawn(args, folder):
         judges.append(cross(table, folder / str(seed), seed, args.crossings))
         obstacle, floor = table["obstacles"][0], table["simulation"]["floor"]["surface"]
         name = f"{seed}: {obstacle.get('steps', 1)} x {obstacle['rise']:.2f} m on {floor}"
-        tell_reach(name + ", dropout" * ("radio" in table), judges[-1:], time.process_time() - start)
+        tell_reach(
+            name + ", dropout" * ("radio" in table), judges[-1:], time.process_time() - start
+        )
     tell_reach("All", judges, time.process_time() - began)
 
 

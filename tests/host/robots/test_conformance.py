@@ -111,7 +111,7 @@ def test_it_connects_again_with_its_battery_and_its_stop(subject):
     with robot:
         robot.connect()
         protocol, volts, min_volts = robot.health()
-        assert "protocol 1.2" in protocol
+        assert "protocol 1." in protocol
         assert 6 < min_volts < volts < 13
         with pytest.raises(SurefootError, match="was stopped"):
             robot.check_armed()

@@ -1,0 +1,101 @@
+"""What is on offer where, and how attempts change the choice, with no simulator."""
+
+import math
+
+import numpy as np
+import pytest
+
+from surefoot.climb.trials import Manoeuvre
+from surefoot.experiments.mission_course import blank_mission_course, layout_of
+from surefoot.geometry import Outcome, Pose, apply_outcome
+from surefoot.mission.curriculum import unlearned
+from surefoot.mission.navigator import MissionNavigator
+from surefoot.mission.obstacles import Kind, WayUp
+from surefoot.navigate.episodes import Stepped
+from surefoot.tasks.mission import MissionTask
+
+START, FOOT = Pose(1.0, 1.0, 0.0), Pose(1.8, 1.0, 0.0)
+MOVES = {
+    "forward": (0.25, 0, 0),
+    "left": (0, 0, 0.45),
+    "right": (0, 0, -0.45),
+    "nudge left": (0, 0, 0.15),
+    "nudge right": (0, 0, -0.15),
+}
+
+
+def way_up(rise=0.12, backwards=False):
+    return WayUp(Kind(rise, 1, 0.28), Manoeuvre(backwards, ()), 0.62, 5.0, 20, 20)
+
+
+def navigator_for(*ways_up, heading=0.0, more=()):
+    step = {"x": 2.6, "y": 1.6, "heading": heading, "rise": 0.12, "width": 3.2, "landing": 1.6}
+    course = {"bounds": {"box": [0, 0, 6, 5]}, "goal": {"circle": [5.3, 1, 0.3]}, "start": START}
+    task = MissionTask(course=course, obstacles=[step, *more])
+    layout = layout_of(task)
+    return MissionNavigator(blank_mission_course(task, layout), layout, task.robot.actions, ways_up)
+
+
+def test_no_allowed_place_has_the_body_over_an_edge():
+    layout = navigator_for(heading=0.4).layout
+    places = (np.argwhere(layout.allowed)[::7, ::-1] + 0.5) * layout.resolution
+    rim = 0.37 * np.exp(1j * np.linspace(0, math.tau, 40))
+    heights = layout.obstacles[0].heights(places[:, :1] + rim.real, places[:, 1:] + rim.imag)
+    assert np.ptp(heights, axis=1).max() == 0
+    assert set(heights[:, 0]) == {0, 0.12}
+
+
+@pytest.mark.parametrize("backwards", [False, True])
+def test_a_climb_is_on_offer_only_when_lined_up(backwards):
+    climb, turn = (
+        navigator_for(way_up(backwards=backwards)).passages["climb 1"],
+        math.pi * backwards,
+    )
+    shifts = [
+        (0, 0, turn),
+        (0, 0, turn + 0.1),
+        (0, 0, turn + 0.3),
+        (0, 0, turn + math.pi),
+        (-0.6, 0, turn),
+        (0, 2, turn),  # a track would miss the step
+    ]
+    poses = np.add(FOOT, shifts)
+    assert climb.prospects(poses).starts.tolist() == [0, 1]
+    dash = climb.dash(Pose(*poses[0]))
+    assert (dash.backwards, dash.lead) == (backwards, pytest.approx(0.8 - 0.62))
+
+
+def test_a_skill_fits_only_its_own_height():
+    assert "climb 1" in navigator_for(way_up(0.125)).actions
+    assert "climb 1" not in navigator_for(way_up(0.15)).actions
+
+
+def test_nothing_higher_than_a_failure_is_tried():
+    others = [{"x": 1 + n, "y": 4.8, "rise": rise, "width": 0.2, "landing": 0.2}
+              for n, rise in enumerate((0.125, 0.2, 0.3, 0.6))]  # fmt: skip
+    navigator = navigator_for(more=others)
+    assert [kind.rise for kind in unlearned(navigator, [])] == [0.12, 0.2, 0.3]
+    assert [kind.rise for kind in unlearned(navigator, [Kind(0.2, 1, 0.28)])] == [0.12]
+
+
+def test_a_skill_that_keeps_failing_gives_way_to_the_detour():
+    navigator = navigator_for(way_up())
+    for action, move in [*MOVES.items()] * 30:
+        navigator.review(Stepped(0, START, action, apply_outcome(START, Outcome(*move)), True, 1.5))
+    assert navigator.act(FOOT) == "climb 1"
+    for _ in range(4):
+        navigator.review(Stepped(0, FOOT, "climb 1", FOOT._replace(x=2.3), True, 9.0, "stuck"))
+    navigator.act(FOOT)  # the planner is one step behind
+    assert navigator.act(FOOT) != "climb 1"
+    assert navigator.cost_with(START, navigator.ways_up) == pytest.approx(
+        navigator.cost_with(START, []), rel=0.02
+    )
+
+
+def test_a_run_that_ended_short_is_made_longer():
+    navigator, top = navigator_for(), Pose(3.6, 1.0, 0.0)
+    first = navigator.dash("drive off 1", top)
+    short = top._replace(x=top.x + first.aim - 0.15)
+    navigator.review(Stepped(0, top, "drive off 1", short, True, 5.0))
+    second = navigator.dash("drive off 1", top)
+    assert second.tail - second.aim == pytest.approx(first.tail - first.aim + 0.15, abs=0.02)

@@ -1,0 +1,94 @@
+"""Whole missions in the simulator. Each test changes only the course."""
+
+import copy
+
+import pytest
+
+from support.missions import cross, save_low_skill
+
+PLATFORM = {
+    "course": {
+        "bounds": {"box": [0.3, 0.3, 5.8, 4.6]},
+        "goal": {"circle": [5.1, 1.0, 0.3]},
+        "start": [1.0, 1.0, 0.0],
+    },
+    "obstacles": [{"x": 2.4, "y": 1.4, "rise": 0.12, "width": 3.2, "landing": 1.5}],
+}
+OPEN_FLOOR = {"course": PLATFORM["course"]}
+AT_ITS_END = {"goal": {"circle": [5.1, 3.4, 0.3]}, "start": [1.0, 3.4, 0.0]}
+SAND = {"patches": [{"surface": "sand", "slip": 0.6, "area": {"box": [1.6, 2.9, 4.6, 5.0]}}]}
+
+
+def platform(course=(), obstacle=(), **tables):
+    table = copy.deepcopy(PLATFORM) | tables
+    table["course"].update(course)
+    table["obstacles"][0].update(obstacle)
+    return table
+
+
+@pytest.fixture
+def go(tmp_path):
+    skills = [save_low_skill(tmp_path / "skill.json")]
+
+    def run(table, crossings, **climbing):
+        judge = cross(table, tmp_path / "run", 0, crossings, **{"skills": skills} | climbing)
+        assert max(judge.pose_errors, default=0) < 0.02, "on an obstacle as on the floor"
+        assert max(judge.tilts, default=0) < 0.03, "it never stops against or over an edge"
+        assert judge.summary["learning_trials"] == 0
+        return judge
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("table", "crossings", "climbs"),
+    [
+        pytest.param(platform(), 1, True, id="long detour"),
+        pytest.param(platform(AT_ITS_END), 2, False, id="short detour"),
+        pytest.param(platform(AT_ITS_END, simulation=SAND), 2, True, id="slippery detour"),
+        pytest.param(platform(obstacle={"rise": 0.45}), 2, False, id="too high"),
+    ],
+)
+def test_the_route_follows_the_course(go, table, crossings, climbs):
+    last = go(table, crossings).crossings[-1]
+    assert (last["end"], "climb 1" in last["route"]) == ("goal", climbs)
+
+
+def test_it_learns_no_skill_for_a_short_detour(go):
+    assert go(platform(AT_ITS_END), 2, skills=[]).summary["reached"]
+
+
+def test_a_skill_serves_another_step_at_another_angle(go):
+    course = {"goal": {"circle": [3.4, 3.4, 0.3]}, "start": [1.0, 1.0, -1.0]}
+    step = {"x": 3.9, "y": 2.3, "heading": 2.0, "width": 1.8, "landing": 1.9}
+    (crossing,) = go(platform(course, step), 1).crossings
+    assert (crossing["end"], crossing["route"]) == ("goal", ["climb 1"])
+
+
+def test_it_comes_down_a_flight_that_it_starts_on(go):
+    course = {"start": [4.6, 1.4, 2.0], "goal": {"circle": [1.0, 1.4, 0.3]}}
+    (crossing,) = go(platform(course, {"steps": 4, "landing": 2.4}), 1).crossings
+    assert (crossing["end"], crossing["route"]) == ("goal", ["descend 1"])
+
+
+@pytest.mark.parametrize(
+    ("table", "route"), [(platform(), "climb 1"), (OPEN_FLOOR, "cross dropout")]
+)
+def test_a_dropout_zone_is_crossed_in_one_run(go, table, route):
+    (crossing,) = go(table | {"radio": {"dropout": {"box": [1.9, -1, 4.2, 6]}}}, 1).crossings
+    assert (crossing["end"], crossing["route"], crossing["mishaps"]) == ("goal", [route], [])
+
+
+@pytest.mark.parametrize(
+    ("retrace", "end", "mishap"), [(0, "out", "silent"), (3, "goal", "retraced")]
+)
+def test_an_unmarked_dropout_is_met_and_then_avoided(go, retrace, end, mishap):
+    hole = {"simulation": {"dropout": {"circle": [3.2, 0.9, 0.35]}}, "radio": {"retrace": retrace}}
+    first, *_, last = go(OPEN_FLOOR | hole, 3).crossings
+    assert (first["end"], first["mishaps"][0]) == (end, mishap)
+    assert (last["end"], last["mishaps"]) == ("goal", [])
+
+
+def test_with_no_way_and_no_skill_it_does_not_set_out(go):
+    judge = go(platform(obstacle={"width": 9, "rise": 0.2}), 1, trials=0)
+    assert (judge.summary["blocked"], judge.crossings, judge.run.finished()) == (True, [], True)
