@@ -29,7 +29,7 @@ LONGEST_TRIM = 1.0  # wheelbases; after a climb, more means that it failed
 FOOTING = 0.1  # wheelbases of room with which a passage must end
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class RaisedCalibration(Calibration):
     """Allows for the ground under the robot: on an obstacle, its marker is nearer the camera."""
 
@@ -37,6 +37,8 @@ class RaisedCalibration(Calibration):
 
     def locate(self, pixels: Floats, height: float = 0.0) -> Floats:
         flat = super().locate
+        if not height:  # the floor itself is meant
+            return flat(pixels)
         places = [flat(pixels, height + level).mean(axis=0) for level in self.layout.levels]
         return flat(pixels, height + self.layout.height_under(places))
 

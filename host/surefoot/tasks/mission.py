@@ -57,6 +57,8 @@ class MissionRobotSection(MarkedTrackedSection):
             raise ValueError(f"a mission has its own use for the name {taken[0]!r}; rename it")
         sizes = {"size": min(MARKER_SIZE * length, 1), "height": min(MARKER_HEIGHT * length, 1)}
         marker = MarkerSection(**sizes | self.marker.model_dump(exclude_unset=True))
+        if not marker.height:
+            raise ValueError("marker.height is 0; give its height above the ground under the robot")
         vars(self)["marker"] = marker  # the section is frozen, but still being made
         return self
 
