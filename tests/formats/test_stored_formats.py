@@ -10,6 +10,7 @@ from surefoot.comparing.results import read_results
 from surefoot.tasks.loading import load
 from surefoot.tasks.navigate import NavigateTask
 from surefoot.tasks.skill import SkillFile
+from surefoot.vision.calibration_file import load_calibration
 
 FIRST = Path(__file__).with_name("1")
 
@@ -19,6 +20,12 @@ def test_runs(tmp_path, kind, words):
     run = shutil.copytree(FIRST / kind, tmp_path / kind)
     surefoot("report", run)
     assert words in (run / "report.html").read_text(encoding="utf-8")
+
+
+def test_calibration():
+    calibration = load_calibration(FIRST / "calibration.toml")
+    assert calibration.locate([(320, 240)])[0] == pytest.approx(calibration.camera[:2], abs=0.2)
+    assert sorted(calibration.markers) == [1, 2, 3, 4]
 
 
 def test_task():

@@ -110,7 +110,7 @@ def calibrate(
     earlier = calibrating.earlier_calibration(loaded)
     calibration = calibrating.calibrate_by_markers(
         loaded,
-        _picture_of_markers(loaded, recording),
+        _picture_of_markers(loaded, recording, afresh or not (earlier and earlier.markers)),
         distance=distance,
         camera_height=camera_height,
         afresh=afresh,
@@ -152,7 +152,7 @@ def _command(verb: str, task: Path) -> str:
     return shlex.join(["surefoot", verb, str(task)])
 
 
-def _picture_of_markers(task: "LabTask", recording: Path | None) -> "Picture":
+def _picture_of_markers(task: "LabTask", recording: Path | None, anew: bool) -> "Picture":
     from surefoot.cli.devices import RealDevices
     from surefoot.lab.calibrating import PREPARATION
     from surefoot.vision.camera import next_picture
@@ -162,7 +162,7 @@ def _picture_of_markers(task: "LabTask", recording: Path | None) -> "Picture":
         return next(recorded_pictures(recording))
     with RealDevices(task.robot, task.camera) as devices:
         camera = devices.camera()
-        if task.kind == "climb":  # no picture can tell whether the robot touches the riser
+        if anew and task.kind == "climb":  # no picture can tell whether the robot touches the riser
             from surefoot.cli.terminal import Terminal
 
             with Terminal(1) as terminal:

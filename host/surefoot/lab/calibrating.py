@@ -29,8 +29,9 @@ PREPARATION: dict[Kind, str] = {
     "each other. Stand the robot facing the first riser, with its tracks touching it",
 }
 SQUARE = np.array([[-1, 1], [1, 1], [1, -1], [-1, -1]]) * FLOOR_MARKER_SIZE / 2
-CORNER_NOISE, CLICK_NOISE = 0.15, 1.5  # pixels
-MOST_MISFIT = 0.03  # of a marker's side
+CORNER_NOISE = 0.15  # pixels
+MOST_MISFIT = 0.012  # of a marker's side
+CLICK_NOISE, MOST_CLICK_MISFIT = 0.0025, 0.01  # of the picture's longer side
 LEAST_SPREAD = 0.3  # of the picture's longer side, between two markers
 UNMOVED = 0.012  # of the markers' span
 MOST_RESCALING = 0.15  # more than any printer's "fit to page"
@@ -68,19 +69,27 @@ def calibrate_by_markers(
     size, upright = _size_of(picture), task.kind == "climb"
     earlier, sightings = earlier_calibration(task), _floor_markers(picture, upright)
     pixels = np.array(list(sightings.values()))
-    lens, places = survey(size, _lens_of(task, size), SQUARE, pixels, CORNER_NOISE, camera_height)
+    lens, places, misfit = survey(size, _lens_of(task, size), SQUARE, pixels, CORNER_NOISE, None)
 
     def fitted(markers: Mapping[int, Floats]) -> Calibration:
         corners = np.concatenate(list(markers.values()))
         return calibrate_floor(size, lens, corners, pixels.reshape(-1, 2), upright=upright)
 
     markers = dict(zip(sightings, places, strict=True))
-    if fitted(markers).error > MOST_MISFIT * FLOOR_MARKER_SIZE / 4:
+    if misfit > MOST_MISFIT * math.dist(*pixels[0, :2]):
         raise InputError("the floor markers are not flat in one plane; tape them down")
-    kept = _as_before(markers, earlier.markers) if earlier and not afresh else None
+    kept = _as_before(markers, earlier) if earlier and not afresh else None
+    if upright and earlier and earlier.markers and not (kept or afresh):
+        raise InputError(
+            "the markers behind the robot have moved, so the riser's place is lost; "
+            "run `surefoot calibrate --afresh`"
+        )
     markers = kept or markers
     if distance:
         markers = _rescaled(markers, distance)
+    if camera_height and lens.error is None:  # only now is the scale known that it is measured in
+        height = camera_height * FLOOR_MARKER_SIZE / math.dist(*next(iter(markers.values()))[:2])
+        lens, *_ = survey(size, lens, SQUARE, pixels, CORNER_NOISE, height)
     if not kept and upright:
         markers = _from_the_riser(markers, fitted(markers), task, picture)
     elif not kept:
@@ -106,8 +115,18 @@ def calibrate_by_clicks(
         raise InputError("click the rectangle's four corners, all within the picture")
     earlier_calibration(task)
     places, lens = np.array([[0, 0], [width, 0], [width, depth], [0, depth]]), _lens_of(task, size)
-    calibrate_floor(size, Lens(np.eye(3), np.zeros(5)), places, clicks, upright=True)  # any shape?
-    lens, _ = survey(size, lens, places, clicks[None], CLICK_NOISE, camera_height)
+    _check_quadrilateral(clicks)
+    lens, _, misfit = survey(
+        size, lens, places, clicks[None], CLICK_NOISE * max(size), camera_height
+    )
+    # An estimated lens can bend far enough to make any four clicks fit.
+    usual = 0.35 < lens.matrix[0, 0] / max(size) < 3 and abs(lens.distortion[0]) < 0.5
+    if misfit > MOST_CLICK_MISFIT * max(size) or (lens.error is None and not usual):
+        raise InputError(
+            f"the clicks do not look like a rectangle {width:g} m by {depth:g} m; check the width "
+            "and depth, and that the second click is at the far end of the width. A very wide "
+            "lens needs `surefoot calibrate --lens` first"
+        )
     return _saved(task, calibrate_floor(size, lens, places, clicks, upright=upright), picture)
 
 
@@ -140,6 +159,15 @@ def _check_lengths(**lengths: float | None) -> None:
     for name, length in lengths.items():
         if length is not None and not 0.05 <= length <= 30:
             raise InputError(f"the {name.replace('_', ' ')} is {length:g}; give 0.05 to 30 metres")
+
+
+def _check_quadrilateral(clicks: Floats) -> None:
+    sides = np.diff(clicks @ (1, 1j), append=clicks[0] @ (1, 1j))
+    turns = np.sin(np.angle(sides * np.roll(sides, 1).conj()))
+    if abs(turns).min() < 0.1:
+        raise InputError("three of the clicks lie in a line; click the corners of a rectangle")
+    if np.ptp(np.sign(turns)):
+        raise InputError("the clicks cross over; click the corners in order, going round")
 
 
 def _size_of(picture: Picture) -> tuple[int, int]:
@@ -178,8 +206,10 @@ def _floor_markers(picture: Picture, upright: bool) -> dict[int, Floats]:
     return dict(sorted(markers.items()))
 
 
-def _as_before(now: dict[int, Floats], before: Mapping[int, Floats]) -> dict[int, Floats] | None:
+def _as_before(now: dict[int, Floats], earlier: Calibration) -> dict[int, Floats] | None:
     """Return the markers in the earlier coordinates, if at least two are still where they were."""
+    before, handedness = earlier.markers, (1, np.sign(earlier.camera[2]))
+    now = {number: corners * handedness for number, corners in now.items()}
     common = [number for number in now if number in before]
     for count in range(len(common), 1, -1):
         for unmoved in itertools.combinations(common, count):

@@ -64,17 +64,17 @@ class BoardViews:
         error, matrix, distortion, turns, _, doubts, *_ = cv2.calibrateCameraExtended(
             places, pixels, self.size, np.eye(3), np.zeros(5), flags=cv2.CALIB_FIX_K3
         )
-        if not error < MOST_ERROR * self.size[0]:
-            raise InputError(
-                f"the pictures disagree by {error:.1f} pixels; stick the board to something "
-                "flat, and hold it still for each"
-            )
         normals = np.array([cv2.Rodrigues(turn)[0][:, 2] for turn in turns])
         varied = abs(normals @ normals.T).min() < np.cos(LEAST_SLANT)
         if not (varied and np.ravel(doubts)[0] < MOST_DOUBT * np.asarray(matrix)[0, 0]):
             raise InputError(
                 "the pictures do not settle the focal length; take more, with the board nearer "
                 "and slanted about 30 degrees in different directions"
+            )
+        if not error < MOST_ERROR * self.size[0]:
+            raise InputError(
+                f"the pictures disagree by {error:.1f} pixels; stick the board to something "
+                "flat, and hold it still for each"
             )
         return Lens(np.asarray(matrix), np.ravel(distortion), float(error))
 

@@ -22,11 +22,11 @@ def survey(
     sightings: Floats,
     noise: float,
     camera_height: float | None,
-) -> tuple[Lens, Floats]:
-    """Return the lens and the (n, 4, 2) places of n copies of a shape; the first is `shape` itself.
+) -> tuple[Lens, Floats, float]:
+    """Return the lens, the (n, 4, 2) places of n copies of a shape, and the misfit in pixels.
 
-    `sightings` holds their corners' pixels, good to `noise`. A lens that was not measured on a
-    board is only a first guess, and is fitted too.
+    `sightings` holds their corners' pixels, good to `noise`. The first copy lies at `shape`
+    itself. A lens that was not measured on a board is only a first guess, and is fitted too.
     """
     from scipy.optimize import least_squares
 
@@ -54,7 +54,8 @@ def survey(
         least_squares(misfit, start, x_scale="jac", max_nfev=100)
         for start in _starts(guess, shape, sightings)
     ]
-    return unpack(min(fits, key=lambda fit: fit.cost).x)
+    best = min(fits, key=lambda fit: fit.cost)
+    return *unpack(best.x), noise * float(np.sqrt(2 * np.mean(best.fun[: sightings.size] ** 2)))
 
 
 def alignment(points: Floats, targets: Floats) -> tuple[complex, complex]:

@@ -19,6 +19,7 @@ from surefoot.runs.navigate_run import NavigateRun
 from surefoot.runs.opening import open_run
 from surefoot.runs.report import write_report
 from surefoot.tasks.navigate import LearningSection
+from surefoot.vision.landmarks import view_of
 
 STEPS = 6
 
@@ -30,7 +31,9 @@ class Experiment(Unattended):
         learning = LearningSection(episodes=1, step_limit=STEPS)
         self.task = built_in().model_copy(update={"learning": learning})
         rig, self.stage = simulated_rig(self.task, 0)
-        self.rig = dataclasses.replace(rig, camera=self)
+        view = view_of(self.stage.camera.read()[0])
+        calibration = dataclasses.replace(rig.calibration, view=view)
+        self.rig = dataclasses.replace(rig, camera=self, calibration=calibration)
         self.run = NavigateRun.new(folder, "test", self.task, 0)
         self.fault, self.seconds, self.until = fault, seconds, -1.0
         self.frames = deque(maxlen=30)
@@ -84,6 +87,22 @@ def resized(_, frame):
     return frame[0][::2, ::2].copy(), frame[1]
 
 
+def while_(**changes):
+    def fault(experiment, _):
+        stage = experiment.stage
+        before = {name: getattr(stage, name) for name in changes}
+        vars(stage).update(changes)
+        frame = stage.camera.read()
+        vars(stage).update(before)
+        return frame
+
+    return fault
+
+
+def bumped(_, frame):
+    return np.roll(frame[0], 3, axis=1), frame[1]
+
+
 @pytest.fixture
 def observed(monkeypatch):
     calls, observe = [], Navigator.observe
@@ -100,6 +119,9 @@ def observed(monkeypatch):
         (unplugged, "no pictures"),
         (twin_marker, "more than one"),
         (resized, "320x240"),
+        (while_(twin=(1.5, 0.3)), "more than one"),
+        (while_(lift=0.08), "picked up"),
+        (bumped, "camera has moved"),
     ],
 )
 def test_a_bad_view_pauses_the_run_and_teaches_nothing(tmp_path, observed, fault, cause):
@@ -122,6 +144,52 @@ def test_a_robot_carried_to_the_goal_waits_to_be_let_go_and_earns_nothing(tmp_pa
     experiment.stage.stand_clear = lambda: asked.append(experiment.steps)
     assert experiment.go()[-1] == Ended(0, "limit", 3, -0.03)
     assert (asked, len(observed)) == ([2], 2)
+
+
+def test_a_robot_put_down_a_little_way_off_pauses_the_run(tmp_path, observed):
+    def nudged(experiment, _):
+        x, y, heading = experiment.stage.body.true_pose()
+        experiment.stage.body.place(
+            x - 0.12 * math.sin(heading), y + 0.12 * math.cos(heading), heading
+        )
+        experiment.until = -1
+        return experiment.stage.camera.read()
+
+    events = Experiment(tmp_path, nudged).go()
+    steps = [event for event in events if isinstance(event, Stepped)]
+    assert [step.learned for step in steps][:3] == [True, True, False]
+    assert observed == [step[1:4] for step in steps if step.learned]
+    assert "wheels could" in next(event for event in events if isinstance(event, Paused)).reason
+
+
+@pytest.mark.parametrize("lag", [0.4, 0.9, 2.0])
+def test_a_camera_that_buffers_more_than_it_is_said_to_gives_true_poses(tmp_path, lag):
+    experiment, past = Experiment(tmp_path), deque([(-math.inf, (0, 0, 0))])
+    body, clock = experiment.stage.body, experiment.rig.clock
+    sleep, true_pose = clock.sleep, body.true_pose
+
+    def remembering(seconds):
+        sleep(seconds)
+        past.append((clock.now(), true_pose()))
+
+    def late_frame():
+        body.true_pose = lambda: next(
+            pose for then, pose in reversed(past) if then < clock.now() - lag
+        )
+        frame = experiment.stage.camera.read()
+        del body.true_pose
+        return frame
+
+    def place_and_step_back(start):
+        place(start)
+        remembering(0)
+        remembering(3)
+
+    place, clock.sleep = experiment.stage.place_robot, remembering
+    experiment.read, experiment.stage.place_robot = late_frame, place_and_step_back
+    experiment.go()
+    assert len(experiment.errors) == STEPS
+    assert max(experiment.errors) < 0.005
 
 
 def test_a_moments_fault_needs_no_pause_and_a_step_limit_is_an_ordinary_step(tmp_path, observed):
