@@ -25,7 +25,8 @@ def live_rig(task):
     The robot stands at the task's start, or for a climb touches the riser, ready for calibrating.
     """
     with (live_step if isinstance(task, ClimbTask) else live_floor)(task) as rig:
-        sections = tomlkit.dumps({"robot": rig.robot, "camera": {"source": rig.source}})
+        robot = task.robot.model_dump(exclude_unset=True) | rig.robot
+        sections = tomlkit.dumps({"robot": robot, "camera": {"source": rig.source}})
         yield rig.brick, rig.stage, f"\n{sections}"
 
 

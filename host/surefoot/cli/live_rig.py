@@ -3,7 +3,7 @@
 import queue
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -13,7 +13,6 @@ from surefoot.cli.simulated_floor import set_stage, simulated_arena
 from surefoot.clock import WallClock
 from surefoot.experiments.climb import brief_of
 from surefoot.geometry import Pose
-from surefoot.robots.tracked import keys
 from surefoot.tasks.climb import ClimbTask
 from surefoot.tasks.navigate import NavigateTask
 from surefoot.tasks.tracked import GroundSection, StairsSection, TrackedSection
@@ -34,8 +33,6 @@ if TYPE_CHECKING:
 
 AnyStage = TypeVar("AnyStage", Stage, SideStage)
 
-NAME = "sim"  # with a key of its own, so that a host that means to drive it moves no real robot
-
 
 class LiveRig(NamedTuple, Generic[AnyStage]):
     stage: AnyStage
@@ -55,7 +52,7 @@ def live_floor(task: NavigateTask, seed: int = 0) -> Iterator[LiveRig[Stage]]:
             from surefoot_sim.tracked import World
 
             world = World(lambda x, y: arena.ground_at(x, y).friction)
-            body, link = stack.enter_context(served_tracked(section, world, seed))
+            body, link = stack.enter_context(_live_tracked(section, world, seed))
         else:
             brick, paths = SharedBrick(clock), queue.Queue[str]()
             left, right = map("ABC".index, section.motors)
@@ -73,7 +70,7 @@ def live_floor(task: NavigateTask, seed: int = 0) -> Iterator[LiveRig[Stage]]:
 def live_step(task: ClimbTask, seed: int = 0) -> Iterator[LiveRig[SideStage]]:
     """The task's obstacle before a wall with two markers, and the robot touching the riser."""
     world = _world_of(task)
-    with served_tracked(task.robot, world, seed) as (body, link):
+    with _live_tracked(task.robot, world, seed) as (body, link):
         stage = side_stage(task, body, WallClock(), seed)
         stage.touch_riser()
         with serve_camera(stage.camera) as source:
@@ -81,19 +78,12 @@ def live_step(task: ClimbTask, seed: int = 0) -> Iterator[LiveRig[SideStage]]:
 
 
 @contextmanager
-def served_tracked(
+def _live_tracked(
     section: TrackedSection, world: "World", seed: int
 ) -> Iterator[tuple[SharedBody, dict[str, Any]]]:
-    from surefoot_sim.tracked.server import BodyServer, executor_process
+    from surefoot.cli.served_tracked import NAME, served_tracked  # MuJoCo loads only for this robot
 
-    if not keys.key_path(NAME).exists():
-        keys.save_key(NAME, keys.new_key())
-    limits = section.limits.for_executor()
-    settings = tracked_rig.executor_settings(NAME, keys.load_key(NAME), limits, section.mqtt)
-    with (
-        closing(BodyServer(tracked_rig.simulated_body(section, world, seed))) as server,
-        executor_process(settings | {"body": server.port}, None) as (_, port),
-    ):
+    with served_tracked(section, world, seed) as (server, _, port):
         link = {"mqtt": dict(section.mqtt)} if section.mqtt else {"port": port}
         yield SharedBody(server), {"kind": "tracked", "name": NAME, **link}
 

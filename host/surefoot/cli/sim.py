@@ -46,27 +46,15 @@ def tracked(
     """Serve the tracked robot, named sim. The first line printed is its port or broker."""
     _require_terminals()
 
-    from contextlib import closing
-
     from surefoot.cli import tracked_rig
-    from surefoot.robots.tracked import keys
+    from surefoot.cli.served_tracked import NAME, served_tracked
     from surefoot.tasks.loading import load, validate
     from surefoot.tasks.robot import AnyTrackedTask
-    from surefoot_sim.tracked.server import BodyServer, executor_process
 
     loaded = load(AnyTrackedTask, task) if task else validate(AnyTrackedTask, {}, "the defaults")
-    # Its own name and key, so that a host that means to drive it cannot move a real robot.
-    robot = loaded.robot.model_copy(update={"name": "sim"})
-    if not keys.key_path(robot.name).exists():
-        keys.save_key(robot.name, keys.new_key())
-    settings = tracked_rig.executor_settings(
-        robot.name, keys.load_key(robot.name), robot.limits.for_executor(), robot.mqtt
-    )
-    body = tracked_rig.simulated_body(robot, tracked_rig.simulated_world(loaded.ground), seed)
-    with (
-        closing(BodyServer(body)) as server,
-        executor_process(settings | {"body": server.port}, micropython) as (executor, port),
-    ):
+    robot = loaded.robot.model_copy(update={"name": NAME})
+    world = tracked_rig.simulated_world(loaded.ground)
+    with served_tracked(robot, world, seed, micropython) as (_, executor, port):
         print(f"{robot.mqtt.host}:{robot.mqtt.port}" if robot.mqtt else port, flush=True)
         reach = tracked_rig.task_text(robot.model_copy(update={"port": port}))
         print(f"Reach it with this in a task. Ctrl-C ends it.\n\n{reach}", file=sys.stderr)
