@@ -1,5 +1,6 @@
 """The `surefoot` command. Verbs import what is heavy only when they run."""
 
+import io
 import signal
 import sys
 
@@ -53,9 +54,11 @@ app.add_typer(sim.app, name="sim")
 
 def main() -> None:
     # A kill or a closed terminal unwinds like Ctrl-C, which releases the motors on the way.
-    for name in ("SIGTERM", "SIGHUP"):
+    for name in ("SIGTERM", "SIGHUP", "SIGBREAK"):
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
             signal.signal(getattr(signal, name), signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows may not hold every letter
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except (SurefootError, OSError) as error:

@@ -9,6 +9,8 @@ from pydantic import TypeAdapter
 from surefoot.climb.trials import Began, Checked, Finished, Moved, Planned
 from surefoot.navigate.episodes import Ended, Started, Stepped
 
+MOST_MAGNITUDE = 1e9
+
 
 class Paused(NamedTuple):
     reason: str
@@ -48,6 +50,15 @@ KINDS: dict[type, str] = {
 _READERS: dict[str, TypeAdapter[Any]] = {name: TypeAdapter(kind) for kind, name in KINDS.items()}
 
 
+def _plausible(text: str) -> float:
+    if not abs(number := float(text)) < MOST_MAGNITUDE:
+        raise ValueError("no robot gave this number")
+    return number
+
+
+_DECODER = json.JSONDecoder(parse_float=_plausible, parse_int=_plausible, parse_constant=_plausible)
+
+
 def kept(events: Iterable[Event]) -> list[Event]:
     """Return the events that have not been discarded."""
     remaining: list[Event] = []
@@ -71,9 +82,10 @@ def to_line(event: Event, time: float) -> bytes:
 def from_line(line: bytes) -> Event:
     """Raise `ValueError` unless the line is an event."""
     try:
-        fields = json.loads(line)
-        del fields["time"]
+        fields = _DECODER.decode(line.decode("utf-8-sig"))
+        if not isinstance(fields.pop("time"), int | float):
+            raise ValueError("no time")
         event: Event = _READERS[fields.pop("event")].validate_python(fields)
-    except (KeyError, TypeError, RecursionError) as error:
+    except (AttributeError, KeyError, TypeError, RecursionError) as error:
         raise ValueError("not an event") from error
     return event

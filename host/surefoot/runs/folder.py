@@ -6,7 +6,7 @@ import json
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Generic, Self, TypeVar
@@ -105,10 +105,10 @@ class RunFolder(ABC, Generic[Task]):
             self._create()
         with self._locked(), io.FileIO(self.record_path, "a+") as file:
             file.seek(0)
-            lines, newline, _ = file.readall().rpartition(b"\n")
-            file.truncate(len(lines + newline))  # a crash may have left part of a line
-            since = clock.now() - (json.loads(lines.rpartition(b"\n")[2])["time"] if lines else 0)
-            del lines
+            whole_lines = b"".join(file.readall().rpartition(b"\n")[:2])
+            file.truncate(len(whole_lines))  # a crash may have left part of a line
+            since = clock.now() - _last_time(whole_lines)
+            del whole_lines
 
             def record(event: Event) -> None:
                 append_line(file, to_line(event, clock.now() - since))
@@ -130,13 +130,16 @@ class RunFolder(ABC, Generic[Task]):
             for number, line in enumerate(file, lines_before + 1):
                 if not line.endswith(b"\n"):
                     return
+                offset += len(line)
+                if line.isspace():
+                    continue
                 try:
                     event = from_line(line)
                 except ValueError as error:
                     raise InputError(
                         f"line {number} of {self.record_path} is damaged; mend it or remove it"
                     ) from error
-                yield event, (offset := offset + len(line))
+                yield event, offset
 
     @property
     def record_size(self) -> int:
@@ -173,6 +176,12 @@ def check_unused(path: Path) -> None:
             f"{path} already exists, and a run is never overwritten; "
             "use another --out, or carry it on with `surefoot resume`"
         )
+
+
+def _last_time(lines: bytes) -> float:
+    with suppress(ValueError, KeyError, TypeError):  # damage is named when the record is read
+        return float(json.loads(lines.rstrip().rpartition(b"\n")[2])["time"])
+    return 0.0
 
 
 def _next_free(parent: Path, name: str) -> Path:

@@ -1,6 +1,5 @@
 """A navigation run: besides the record, its folder holds the floor and what it was taught."""
 
-import zipfile
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -61,9 +60,10 @@ class NavigateRun(RunFolder[NavigateTask]):
         try:
             with np.load(self.path / "course.npz") as arrays:
                 course = Course(**arrays)
-        except (OSError, ValueError, TypeError, EOFError, zipfile.BadZipFile) as error:
+        except Exception as error:  # numpy, zipfile and zlib each have their own kinds
             raise InputError(
-                f"{self.path} has no sound course.npz; the run stopped before it saw the floor"
+                f"{self.path} has no sound course.npz: it is damaged, or the run stopped before "
+                "it saw the floor"
             ) from error
         return course, read_picture(self.path / "floor.png")[::-1]
 

@@ -21,6 +21,6 @@ def open_run(path: Path) -> Run:
         kind = KINDS[table["kind"]]
     except InputError:
         raise
-    except (OSError, ValueError, KeyError, TypeError) as error:
+    except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
         raise InputError(f"{path} is not a run folder: it has no sound manifest.json") from error
     return kind.described_by(path, table)
