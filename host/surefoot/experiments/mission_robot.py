@@ -94,7 +94,7 @@ class MissionRobot(WatchedRobot):
         start = self._pose
         if self._has_shifted():
             return Arrival(self._pose, False, indirect=True)
-        dash = self.navigator.dash(action, start)
+        passage, dash = self.navigator.passages[action], self.navigator.dash(action, start)
         skill = skill_for(dash, self._limits)
         ending = self._robot.run_skill(skill, finish_if_link_drops=dash.alone).ending
         if ending in ("stopped", "fault"):
@@ -105,8 +105,10 @@ class MissionRobot(WatchedRobot):
                 return self._after("tipped")
             pose, at_once = self._locate()
             level = abs(reading.pitch) < LEVEL
-            if ending != "done" or not trims_left or not self._trim(dash, start, pose, level):
+            trim = self._trim(dash, start, pose, level) if ending == "done" and trims_left else 0
+            if not (passage.is_open(pose, trim) and (options := straight(trim, self._limits))):
                 break
+            self._robot.run_skill(Skill.sequence(options), finish_if_link_drops=dash.alone)
         ready = level and abs(reading.flipper - START_FLIPPER) < 2 * UPRIGHT
         return Arrival(
             pose,
@@ -115,16 +117,14 @@ class MissionRobot(WatchedRobot):
             mishap=None if ready and self._course.allows(pose) else "stuck",
         )
 
-    def _trim(self, dash: Dash, start: Pose, pose: Pose, level: bool) -> bool:
-        """Drive straight to the aim if the robot has stopped near an edge. Tell whether it did."""
+    def _trim(self, dash: Dash, start: Pose, pose: Pose, level: bool) -> float:
+        """Return how far ahead the aim is, if the robot stopped near an edge and may go on."""
         course, length = self._course, self._layout.build.length
         way = -1 if dash.backwards else 1
         left = dash.aim - way * outcome_between(start, pose).ahead
         room = course.clearance[course.cell_of(pose)] if course.allows(pose) else 0
         if room * course.resolution >= FOOTING * length:
-            return False
+            return 0
         if (dash.manoeuvre or left < 0) and (abs(left) > LONGEST_TRIM * length or not level):
-            return False
-        if options := straight(way * left, self._limits):
-            self._robot.run_skill(Skill.sequence(options), finish_if_link_drops=dash.alone)
-        return bool(options)
+            return 0
+        return way * left

@@ -12,7 +12,7 @@ from scipy.stats import qmc
 from surefoot.arrays import Floats, Ints, Mask
 from surefoot.climb.trials import Manoeuvre
 from surefoot.compiled import compiled
-from surefoot.geometry import Pose, outcome_between
+from surefoot.geometry import Outcome, Pose, apply_outcome, outcome_between
 from surefoot.mission.estimates import Attempt, Estimate
 from surefoot.mission.layout import Gate, Layout
 from surefoot.mission.obstacles import WayUp
@@ -112,6 +112,11 @@ class Passage:
         aims, manoeuvre = self._aims(np.array([pose])), self.way_up and self.way_up.manoeuvre
         lead, tail, aim = (float(values[0]) for values in (aims.lead, aims.tail, aims.aim))
         return Dash(self._backwards, lead, manoeuvre, tail, aim, bool(aims.silent[0]))
+
+    def is_open(self, pose: Pose, ahead: float) -> bool:
+        """Tell whether a straight drive from here would keep within the gate."""
+        end = apply_outcome(pose, Outcome(ahead, 0, 0))
+        return is_clear(self.gate.room, *np.divide((*pose[:2], *end[:2]), self._course.resolution))
 
     def learn(self, pose: Pose, next_pose: Pose, seconds: float, upright: bool, safe: bool) -> None:
         """`safe` is whether the robot could drive on."""

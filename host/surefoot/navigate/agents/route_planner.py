@@ -26,6 +26,7 @@ USUAL_CELLS, MOST_CELLS = 80 * 60, 200 * 150
 LIGHTEST_ENTRY = 1 / 256
 WARM_SWEEPS, COLD_SWEEPS = 4, 400  # at most, in one step
 DRAINING = 0.1  # share of states still falling that shows a warm start to be a bad one
+DRAINING_NEAR_LEAPS = 0.03
 STALE_GROWTH, STALE_COUNT, STALE_GAIN = 1.3, 60, 0.04  # changes that call for new stencils
 
 
@@ -77,7 +78,7 @@ class RoutePlanner:
         stale = (self._model.counts > limit).any(axis=0)
         stale |= np.abs(self._model.gains / self._gains - 1) > STALE_GAIN
         leapt = self._offers and self._offers.attempts < sum(leap.attempts for leap in self._leaps)
-        if leapt:
+        if self._offers and (leapt or stale.any()):
             self._offers = GridLeaps(self.grid, self._leaps)
         if leapt or stale.any() or not self._plan.settled:
             clouds, discount = self._take_clouds(stale), discounts(self._model, self._step_costs)
@@ -105,14 +106,18 @@ class RoutePlanner:
     def _improve(self, clouds: dict[int, Cloud], discount: Floats) -> Plan:
         stencils = self._restack(clouds, discount)
         table = self._table(stencils, self._plan.values)
-        if any(table.sweep() < STEP_COST for _ in range(WARM_SWEEPS - 1)):
+        # A leap's worth can fall in one small corner, where the cheapest turn then drains it.
+        calm, draining = (STEP_COST, DRAINING)
+        if self._offers:
+            calm, draining = (1 - discount.max()) / 2, DRAINING_NEAR_LEAPS
+        if any(table.sweep() < calm for _ in range(WARM_SWEEPS - 1)):
             return Plan(table.values, settled=True)
         before = table.values.copy()
-        if table.sweep() < STEP_COST:
+        if table.sweep() < calm:
             return Plan(table.values, settled=True)
         # Turning on the spot keeps a value that is too high alive, losing one step cost a sweep.
-        falling = (table.values < before * (1 - STEP_COST)).sum()
-        if falling > DRAINING * (before > 0).sum():
+        falling = (table.values < before * (1 - calm)).sum()
+        if falling > draining * (before > 0).sum():
             return self._from_nothing(stencils)
         return Plan(table.values, settled=False)
 
