@@ -8,14 +8,13 @@ from surefoot.cli.simulated_floor import calibrate, set_stage, simulated_arena
 from surefoot.cli.simulated_site import simulated_climb_rig
 from surefoot.experiments.climbing import Climbing
 from surefoot.experiments.desk import Desk
-from surefoot.experiments.mission_course import obstacles_of
+from surefoot.experiments.mission_course import kind_of, obstacles_of
 from surefoot.experiments.rig import Rig
-from surefoot.mission.obstacles import Obstacle
 from surefoot.runs.climb_report import write_climb_report
 from surefoot.runs.climb_run import ClimbRun
 from surefoot.tasks.mission import MissionTask
 from surefoot.tasks.shapes import Shape
-from surefoot.tasks.simulation import FloorSection, PatchSection
+from surefoot.tasks.simulation import PatchSection
 from surefoot_sim.arena import Arena
 from surefoot_sim.clock import VirtualClock
 from surefoot_sim.stage import Stage
@@ -67,12 +66,13 @@ def simulated_mission_rig(task: MissionTask, seed: int, stream: int = 0) -> tupl
     return Rig(robot, stage.camera, calibrate(stage), stage, clock), stage
 
 
-def practise(task: MissionTask, run: ClimbRun, obstacle: Obstacle, desk: Desk) -> None:
-    """Learn on a copy of the obstacle, with the ground that lies before it."""
-    climb, foot = run.manifest.task, obstacle.place(run.manifest.task.start / 2)
-    floors: list[FloorSection] = [task.simulation.floor]
-    floors += [patch for patch in task.simulation.patches if covers(patch.area, *foot)]
+def practise(task: MissionTask, run: ClimbRun, desk: Desk) -> None:
+    """Learn on a copy of the obstacle, with the floor that lies before it."""
+    climb, seed = run.manifest.task, run.manifest.seed
+    obstacle = next(each for each in obstacles_of(task) if each.kind == kind_of(climb.obstacle))
+    foot = obstacle.place(climb.start / 2)
+    patches = [patch for patch in task.simulation.patches if covers(patch.area, *foot)]
+    floor = patches[-1] if patches else task.simulation.floor
     if not (run.on_disk and run.finished()):
-        rig = simulated_climb_rig(climb, run.manifest.seed, run.record_size, floors[-1])
-        Climbing(run).carry_on(rig, desk)
+        Climbing(run).carry_on(simulated_climb_rig(climb, seed, run.record_size, floor), desk)
     write_climb_report(run)

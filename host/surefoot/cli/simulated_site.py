@@ -70,10 +70,10 @@ def simulated_climb_rig(
         riser_friction=ground.riser_friction,
     )
     world = simulated_world(GroundSection(friction=ground.friction, stairs=(stairs,)))
-    if floor:
+    if floor:  # a mission allows for the mean slip itself, on whatever ground it meets
         habits = floor.habits()
-        slip = habits["slip"], habits["scatter"]
-        world = World(lambda x, y: habits["friction"], world.stairs, lambda x, y: slip)
+        friction, slip = habits["friction"], (0.0, habits["scatter"])
+        world = World(lambda x, y: friction, world.stairs, lambda x, y: slip)
     clock = VirtualClock()
     robot, simulator = simulated_robot(task.robot, world, clock, int(body_seed))
     robot.connect()

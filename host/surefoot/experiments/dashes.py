@@ -11,6 +11,9 @@ from surefoot.tasks.tracked import LimitsSection
 TOO_SHORT = 0.005  # metres
 LATENESS = 0.02  # seconds between passing a mark and slowing down
 SETTLING = 0.1  # seconds
+# Flippers folded further under have their tips near the centre of mass, and raising them again
+# can throw the robot onto its nose.
+FURTHEST_UNDER = -0.75 * math.pi
 EXTRA_STEPS = 6  # at most, beside a manoeuvre's moves
 
 

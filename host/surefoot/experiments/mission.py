@@ -14,14 +14,13 @@ from surefoot.experiments.watched_robot import WatchedRobot
 from surefoot.geometry import Pose
 from surefoot.mission.curriculum import worth_learning
 from surefoot.mission.navigator import MissionNavigator
-from surefoot.mission.obstacles import Obstacle
 from surefoot.navigate import Course, Navigator
 from surefoot.runs.climb_run import ClimbRun
 from surefoot.runs.events import Event, Paused, Resumed
 from surefoot.runs.mission_run import MissionRun
 
 # Carries a climb run through to its report, on a copy of the obstacle that is within radio range.
-Practice = Callable[[ClimbRun, Obstacle, Desk], None]
+Practice = Callable[[ClimbRun, Desk], None]
 
 TRIALS_A_LINE = 10
 
@@ -54,8 +53,8 @@ class Mission(Navigation):
             worth_learning(navigator, start, run.learnable(navigator)) if weighing else None
         ):
             desk.say(f"Learning to climb {kind}, since the best route goes that way.")
-            climb, obstacle = run.practice_run(kind)
-            self._practise(climb, obstacle, _Aside(desk))
+            climb = run.practice_run(kind)
+            self._practise(climb, _Aside(desk))
             known = len(navigator.ways_up)
             navigator.equip([way_up_of(skill) for skill in run.skills()])
             verdict = "Learned" if len(navigator.ways_up) > known else "Not learned"

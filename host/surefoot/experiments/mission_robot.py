@@ -25,7 +25,7 @@ from surefoot.tasks.mission import MissionTask
 from surefoot.vision.calibration import Calibration
 
 TRIMS = 2  # drives by which a passage that ended near its aim may be put right
-LONGEST_TRIM = 1.0  # wheelbases; after a climb, more means that it failed
+MOST_RETREATS = 3  # from failed climbs, in one crossing
 FOOTING = 0.1  # wheelbases of room with which a passage must end
 
 
@@ -59,13 +59,14 @@ class MissionRobot(WatchedRobot):
         assert isinstance(rig.robot, TrackedRobot)
         self._robot, self._limits, self._layout = rig.robot, task.robot.limits, layout
         self._retrace = task.radio.retrace
+        self._retreats = 0
 
     def reset(self) -> Pose:
         try:
             super().reset()
         except Silence:  # it was tended while it still lay out of range
             super().reset()
-        reading = self._robot.sense()
+        reading, self._retreats = self._robot.sense(), 0
         if reading.latched == "tilted":  # whoever set it upright has just let go
             self._robot.rearm()
         if abs(reading.flipper - START_FLIPPER) > UPRIGHT:
@@ -118,13 +119,16 @@ class MissionRobot(WatchedRobot):
         )
 
     def _trim(self, dash: Dash, start: Pose, pose: Pose, level: bool) -> float:
-        """Return how far ahead the aim is, if the robot stopped near an edge and may go on."""
+        """Return how far ahead to drive from near an edge: to the aim, or back from a failure."""
         course, length = self._course, self._layout.build.length
         way = -1 if dash.backwards else 1
-        left = dash.aim - way * outcome_between(start, pose).ahead
+        gone = way * outcome_between(start, pose).ahead
+        left = dash.aim - gone
         room = course.clearance[course.cell_of(pose)] if course.allows(pose) else 0
         if room * course.resolution >= FOOTING * length:
             return 0
-        if (dash.manoeuvre or left < 0) and (abs(left) > LONGEST_TRIM * length or not level):
-            return 0
-        return way * left
+        if dash.manoeuvre and gone < dash.edges[0] and self._retreats < MOST_RETREATS:
+            self._retreats += 1
+            return -way * gone
+        on_the_flight = dash.manoeuvre and gone < dash.edges[1]
+        return 0 if on_the_flight or (left < 0 and not level) else way * left

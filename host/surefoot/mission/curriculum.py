@@ -25,17 +25,16 @@ def hoped_for(kind: Kind, build: Build) -> WayUp:
     return WayUp(kind, Manoeuvre(False, ()), start, seconds, HOPED_CHECKS, HOPED_CHECKS)
 
 
-def unlearned(navigator: MissionNavigator, failed: Sequence[Kind]) -> list[Kind]:
-    """Return one of each kind of obstacle that no skill fits and that might be climbed."""
+def unlearned(navigator: MissionNavigator, practised: Sequence[Kind]) -> list[Kind]:
+    """Return one of each kind of obstacle that has no working skill, and might be given one."""
     build, kinds = navigator.layout.build, list[Kind]()
-    for kind in sorted(obstacle.kind for obstacle in navigator.layout.obstacles):
-        known = (*kinds, *failed, *(way_up.kind for way_up in navigator.ways_up))
+    failed = set(practised) - {way_up.kind for way_up in navigator.ways_up}
+    served = {p.gate.name for p in navigator.passages.values() if not p.estimate.discredited}
+    gates = navigator.layout.gates
+    for kind in sorted(gate.climb for gate in gates if gate.climb and gate.name not in served):
         beaten = any(kind.rise >= other.rise and kind.steps >= other.steps for other in failed)
-        if (
-            kind.rise < build.length
-            and not beaten
-            and not any(kind.is_like(k, build) for k in known)
-        ):
+        covered = any(kind.is_like(other, build) for other in (*kinds, *practised))
+        if kind.rise < build.length and not beaten and not covered:
             kinds.append(kind)
     return kinds
 

@@ -10,10 +10,12 @@ from surefoot.arrays import Floats
 MEMORY = 30  # attempts, so that wear is followed
 BORROWED_ATTEMPTS = 12  # what all that is known from elsewhere is worth at one gate
 PRIOR_FAILURES, PRIOR_ATTEMPTS = 0.125, 12  # what is not yet tried fails once in a hundred
+DISCREDIT = 3  # failures, if they are half of all attempts
 PRIOR_SAMPLES = 1.5
 
 
 class Attempt(NamedTuple):
+    terrain: int  # before the edge
     succeeded: bool
     seconds: float
     late: float  # seconds over what was reckoned before any attempt
@@ -29,13 +31,20 @@ class Estimate:
         self.attempts: list[Attempt] = []
         self._elsewhere, self._checks, self._failures = elsewhere, checks, failures
 
-    @property
-    def chance(self) -> float:
-        others, own = self._elsewhere(), self.attempts[-MEMORY:]
+    def chance(self, terrain: int, misgiving: float = 0.0) -> float:
+        """`misgiving` is the risk added for ground that may not suit it, until that is tried."""
+        own = [attempt for attempt in self.attempts if attempt.terrain == terrain][-MEMORY:]
+        others = self._elsewhere() + [each for each in self.attempts if each.terrain != terrain]
         failures = self._failures + sum(not attempt.succeeded for attempt in others)
         borrowed = 1 - (failures + PRIOR_FAILURES) / (self._checks + len(others) + PRIOR_ATTEMPTS)
+        borrowed *= 1 - misgiving
         successes = sum(attempt.succeeded for attempt in own)
         return (successes + BORROWED_ATTEMPTS * borrowed) / (len(own) + BORROWED_ATTEMPTS)
+
+    @property
+    def discredited(self) -> bool:
+        failures = sum(not attempt.succeeded for attempt in self.attempts)
+        return failures >= max(DISCREDIT, len(self.attempts) / 2)
 
     @property
     def delay(self) -> float:

@@ -90,16 +90,20 @@ class MissionNavigator(Navigator[str]):
     def _passages(self, ways_up: Sequence[WayUp]) -> dict[str, Passage]:
         passages = {}
         for gate in self.layout.gates:
-            way_up = fitting(gate, ways_up, self.layout)
-            if way_up or not gate.climb:
-                estimate = self._estimate(gate, way_up)
-                passages[gate.name] = Passage(
+            kind, build = gate.climb, self.layout.build
+            fits = dict.fromkeys(
+                each for each in ways_up if kind and each.kind.is_like(kind, build)
+            )
+            for number, way_up in enumerate(fits if kind else [None], 1):
+                name = gate.name + f" by skill {number}" * (number > 1)
+                estimate = self._estimate(name, gate, way_up)
+                passages[name] = Passage(
                     gate, way_up, estimate, self.layout, self._course, self._traction
                 )
         return passages
 
-    def _estimate(self, gate: Gate, way_up: WayUp | None) -> Estimate:
-        if (known := self.passages.get(gate.name)) and known.way_up == way_up:
+    def _estimate(self, name: str, gate: Gate, way_up: WayUp | None) -> Estimate:
+        if (known := self.passages.get(name)) and known.way_up == way_up:
             return known.estimate
         if way_up is None:
             return Estimate()
@@ -138,11 +142,3 @@ class MissionNavigator(Navigator[str]):
         if holed.labels == course.labels and can_reach(holed, pose, passages):
             self._open = holed
             self._agent.reroute(holed, passages)
-
-
-def fitting(gate: Gate, ways_up: Sequence[WayUp], layout: Layout) -> WayUp | None:
-    """Return the skill learned on the nearest rise, of those that fit the gate's obstacle."""
-    if (kind := gate.climb) is None:
-        return None
-    fits = (way_up for way_up in ways_up if way_up.kind.is_like(kind, layout.build))
-    return min(fits, key=lambda way_up: abs(way_up.kind.rise - kind.rise), default=None)

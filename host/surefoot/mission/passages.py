@@ -25,6 +25,8 @@ SQUARE = 0.16  # radians by which an edge may be met askew
 REACH = 1.0  # wheelbases from a gate within which a passage may begin
 RUN_OUT = 1.0  # wheelbases past the last edge at which a skill is first taken to end
 SLACK = 3.0  # standard deviations between the aim and forbidden ground
+FOOTING = 0.7  # wheelbases before an edge at which the ground matters most
+SLIP_RISK = 0.15  # to a skill, times the square of the share of travel that is lost
 OVERHEAD = 1.0  # seconds, to hand a run over, speed up and stop
 # Standard deviations before any attempt.
 SKILL_SPREAD, LEAST_SPREAD = 0.22, 0.06  # wheelbases
@@ -50,11 +52,12 @@ class Dash(NamedTuple):
     manoeuvre: Manoeuvre | None
     tail: float
     aim: float  # metres from the start at which it should end
+    edges: tuple[float, float]  # and at which it meets the first and last edge of a flight
     alone: bool  # it passes through a dropout zone
 
 
 class _Aims(NamedTuple):
-    """For each pose that a passage can begin from. All but the last two are in metres."""
+    """For each pose that a passage can begin from. Lengths are in metres."""
 
     starts: Ints
     entry: Floats  # where allowed ground ends
@@ -65,6 +68,8 @@ class _Aims(NamedTuple):
     silent: Floats  # of the way that lies in a dropout zone
     bearings: Floats
     seconds: Floats
+    gap: Floats  # to the edge
+    footing: Ints  # the terrain label just before the edge
 
 
 class Passage:
@@ -85,6 +90,11 @@ class Passage:
     def attempts(self) -> int:
         return len(self.estimate.attempts)
 
+    def chance(self, terrain: int) -> float:
+        """Return its chance of working from this terrain. Skills are learned on firm ground."""
+        slip = abs(1 - 1 / self._traction().travel[terrain]) if self.way_up else 0.0
+        return self.estimate.chance(terrain, SLIP_RISK * float(slip) ** 2)
+
     def prospects(self, poses: Floats) -> Prospects:
         aims, length, scale = self._aims(poses), self._layout.build.length, self._course.resolution
         starts = poses[aims.starts]
@@ -97,7 +107,9 @@ class Passage:
         safe = _land(self.gate.room, self._course.clearance, starts / scale, ends / scale)
         safe &= aims.aim[:, None] + ahead > aims.entry[:, None]
         seconds = (aims.seconds + self.estimate.delay).clip(OVERHEAD)
-        worth = self.estimate.chance * np.exp(-SECOND_COST * seconds) / len(NOISE)
+        labels, places = np.unique(aims.footing, return_inverse=True)
+        chances = np.array([self.chance(label) for label in labels.tolist()])[places]
+        worth = chances * np.exp(-SECOND_COST * seconds) / len(NOISE)
         return Prospects(aims.starts, ends, safe * worth[:, None])
 
     def joins(self, poses: Floats) -> tuple[Floats, Floats]:
@@ -109,9 +121,14 @@ class Passage:
 
     def dash(self, pose: Pose) -> Dash:
         """The passage must be on offer at this pose."""
-        aims, manoeuvre = self._aims(np.array([pose])), self.way_up and self.way_up.manoeuvre
-        lead, tail, aim = (float(values[0]) for values in (aims.lead, aims.tail, aims.aim))
-        return Dash(self._backwards, lead, manoeuvre, tail, aim, bool(aims.silent[0]))
+        aims = self._aims(np.array([pose]))
+        travel = float(self._traction().travel[aims.footing[0]])
+        manoeuvre = self.way_up and self.way_up.with_slip(travel)
+        lead, tail, aim, gap = (
+            float(each[0]) for each in (aims.lead, aims.tail, aims.aim, aims.gap)
+        )
+        edges = gap, gap + (self.gate.edge.depth if self.gate.edge else 0)
+        return Dash(self._backwards, lead, manoeuvre, tail, aim, edges, bool(aims.silent[0]))
 
     def is_open(self, pose: Pose, ahead: float) -> bool:
         """Tell whether a straight drive from here would keep within the gate."""
@@ -131,7 +148,8 @@ class Passage:
         telling = upright and through and (not self.way_up or short > -self._layout.build.length)
         error = (short + self.estimate.overshoot, way * left, turn) if telling else None
         late = seconds - float(aims.seconds[0])
-        self.estimate.attempts.append(Attempt(bool(safe and through), seconds, late, error))
+        attempt = Attempt(int(aims.footing[0]), bool(safe and through), seconds, late, error)
+        self.estimate.attempts.append(attempt)
 
     @cached_property
     def _near(self) -> Floats:
@@ -146,7 +164,7 @@ class Passage:
         cells = (poses[:, 1::-1] // scale).astype(int).clip(0, np.subtract(self._near.shape, 1))
         bearings = poses[:, 2] + math.pi * self._backwards
         offered = self._near[cells[:, 0], cells[:, 1]] <= REACH * build.length
-        lead = beyond = np.zeros(len(poses))
+        lead = beyond = gap = np.zeros(len(poses))
         spread, skill_seconds, advance = LEAST_SPREAD * build.length, 0.0, self.estimate.overshoot
         if edge:
             square = np.cos(bearings - edge.heading)
@@ -175,7 +193,13 @@ class Passage:
         entry, aim, spreads, lead, tail, silent = found[kept].T
         seconds = OVERHEAD + skill_seconds + (np.abs(lead) + tail) / build.speed
         starts = starts[kept]
-        return _Aims(starts, entry, aim, spreads, lead, tail, silent, bearings[starts], seconds)
+        bearings, gap = bearings[starts], gap[starts]
+        way = np.column_stack([np.sin(bearings), np.cos(bearings)])
+        feet = poses[starts, 1::-1] + way * (gap[:, None] - FOOTING * build.length).clip(0)
+        footing = self._course.terrain[tuple((feet // scale).astype(int).T)]
+        return _Aims(
+            starts, entry, aim, spreads, lead, tail, silent, bearings, seconds, gap, footing
+        )
 
 
 @compiled

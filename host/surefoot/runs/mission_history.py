@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from surefoot.experiments.saved_skills import skills_in
 from surefoot.navigate.episodes import Ended, Started, Stepped
 from surefoot.runs.climb_history import ClimbHistory
 from surefoot.runs.mission_run import MissionRun
@@ -34,14 +35,14 @@ def crossings_of(run: MissionRun) -> list[dict[str, Any]]:
 
 
 def summary_of(run: MissionRun) -> dict[str, Any]:
-    crossings, known = crossings_of(run), [skill.obstacle for skill in run.skills()]
+    crossings = crossings_of(run)
     practice = [
         {
             "rise": kind.rise,
             "steps": kind.steps,
             "run": str(climb.path),
             "trials": len(ClimbHistory.of(climb.events()).trials),
-            "learned": any((each.rise, each.steps, each.run) == kind for each in known),
+            "learned": bool(skills_in(climb.path)),
         }
         for kind, climb in run.practice_runs().items()
     ]

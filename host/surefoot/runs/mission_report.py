@@ -69,6 +69,11 @@ def write_mission_report(run: MissionRun) -> None:
         blocked=BLOCKED,
         pauses=Counter(history.pauses),
         passages=navigator.passages,
+        chances={
+            name: passage.chance(tried[-1].terrain if tried else course.labels[0])
+            for name, passage in navigator.passages.items()
+            for tried in [passage.estimate.attempts]
+        },
         skills=run.skills(),
         practice={str(kind): climb.path.name for kind, climb in run.practice_runs().items()},
         ending_names={end: style[0] for end, style in figures.ENDINGS.items()},

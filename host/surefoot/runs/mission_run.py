@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from pathlib import Path
 from typing import cast
 
+from surefoot.experiments.dashes import FURTHEST_UNDER
 from surefoot.experiments.mission_course import layout_of, way_up_of
 from surefoot.experiments.saved_skills import skills_in
 from surefoot.geometry import Pose
 from surefoot.mission.curriculum import unlearned, worth_learning
 from surefoot.mission.layout import Layout
 from surefoot.mission.navigator import MissionNavigator
-from surefoot.mission.obstacles import Kind, Obstacle
+from surefoot.mission.obstacles import Kind
 from surefoot.navigate import Course
 from surefoot.navigate.episodes import Stepped
 from surefoot.runs.climb_run import ClimbRun
@@ -71,7 +71,7 @@ class MissionRun(NavigateRun):
     def practice_runs(self) -> dict[Kind, ClimbRun]:
         """Return the climb runs that it has begun."""
         kinds = {obstacle.kind for obstacle in self.layout.obstacles}
-        runs = {kind: self.practice_run(kind)[0] for kind in sorted(kinds)}
+        runs = {kind: self.practice_run(kind) for kind in sorted(kinds)}
         return {kind: run for kind, run in runs.items() if run.on_disk}
 
     def half_learned(self) -> Kind | None:
@@ -81,28 +81,29 @@ class MissionRun(NavigateRun):
 
     def learnable(self, navigator: MissionNavigator) -> list[Kind]:
         """A real robot learns under `surefoot climb`, since that needs a camera at the side."""
-        task, known = self.manifest.task, [way_up.kind for way_up in navigator.ways_up]
+        task = self.manifest.task
         if not (task.robot.simulated and task.climbing.allowed and task.climbing.trials):
             return []
-        return unlearned(navigator, [kind for kind in self.practice_runs() if kind not in known])
+        return unlearned(navigator, list(self.practice_runs()))
 
-    def practice_run(self, kind: Kind) -> tuple[ClimbRun, Obstacle]:
+    def practice_run(self, kind: Kind) -> ClimbRun:
         """Return the run, begun or not, that learns the first obstacle of this kind."""
         task, obstacles = self.manifest.task, self.layout.obstacles
         index = [obstacle.kind for obstacle in obstacles].index(kind)
+        robot = task.robot.model_dump(include={"body", "limits", "noise"})
+        robot["limits"]["flipper_min"] = max(task.robot.limits.flipper_min, FURTHEST_UNDER)
         climb = ClimbTask.model_validate(
             {
                 "obstacle": kind._asdict(),
                 "learning": {"trials": task.climbing.trials or None},
-                "robot": task.robot.model_dump(include={"body", "limits", "noise"}),
+                "robot": robot,
                 "simulation": task.obstacles[index].model_dump(
                     include={"friction", "riser_friction"}
                 ),
             }
         )
-        path: Path = self.path / f"climb-{index + 1}"
+        path = self.path / f"climb-{index + 1}"
         name, seed = f"{self.manifest.name}, obstacle {index + 1}", self.manifest.seed
-        run = ClimbRun.new(None, name, climb, seed, parent=self.path)
         if (path / "manifest.json").exists():
-            return ClimbRun(path, run.manifest), obstacles[index]
-        return ClimbRun.new(path, name, climb, seed), obstacles[index]
+            return ClimbRun(path, ClimbRun.new(None, name, climb, seed, parent=path).manifest)
+        return ClimbRun.new(path, name, climb, seed)

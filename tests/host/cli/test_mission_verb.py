@@ -77,6 +77,13 @@ def test_mistakes_are_named_before_anything_is_written(tmp_path, section, change
     assert not (tmp_path / "run").exists()
 
 
+def test_a_skill_that_folds_the_flippers_right_under_is_refused(tmp_path):
+    skill = save_low_skill(tmp_path / "skill.json")
+    skill.write_text(skill.read_text().replace('"target": 0.9', '"target": -3.0'))
+    with pytest.raises(InputError, match="safely be raised"):
+        checked(built_in("high-wall") | {"climbing": {"skills": [skill]}}, tmp_path)
+
+
 def test_another_robots_skill_is_refused(tmp_path):
     skills = [save_low_skill(tmp_path / "skill.json")]
     table = {"climbing": {"skills": skills}, "robot": {"body": {"flipper_length": 0.2}}}

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from surefoot.climb.trials import Manoeuvre
+from surefoot.climb.trials import Manoeuvre, Move
 from surefoot.experiments.mission_course import blank_mission_course, layout_of
 from surefoot.geometry import Outcome, Pose, apply_outcome
 from surefoot.mission.curriculum import unlearned
@@ -78,13 +78,22 @@ def test_nothing_higher_than_a_failure_is_tried():
     assert [kind.rise for kind in unlearned(navigator, [Kind(0.2, 1, 0.28)])] == [0.12]
 
 
+def test_drives_on_the_floor_are_lengthened_by_its_slip():
+    moves = (Move("travel", -0.4), Move("flipper", 1.0), Move("travel", -1.0))
+    skill = way_up()._replace(manoeuvre=Manoeuvre(True, moves))
+    targets = [move.target for move in skill.with_slip(1.5).moves]
+    assert targets == pytest.approx([-0.6, 1.0, -1.0 - 0.5 * (0.62 - 0.4)])
+
+
 def test_a_skill_that_keeps_failing_gives_way_to_the_detour():
     navigator = navigator_for(way_up())
     for action, move in [*MOVES.items()] * 30:
         navigator.review(Stepped(0, START, action, apply_outcome(START, Outcome(*move)), True, 1.5))
     assert navigator.act(FOOT) == "climb 1"
+    assert unlearned(navigator, []) == []
     for _ in range(4):
         navigator.review(Stepped(0, FOOT, "climb 1", FOOT._replace(x=2.3), True, 9.0, "stuck"))
+    assert unlearned(navigator, []) == [Kind(0.12, 1, 0.28)]
     navigator.act(FOOT)  # the planner is one step behind
     assert navigator.act(FOOT) != "climb 1"
     assert navigator.cost_with(START, navigator.ways_up) == pytest.approx(

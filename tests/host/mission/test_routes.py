@@ -89,6 +89,16 @@ def test_an_unmarked_dropout_is_met_and_then_avoided(go, retrace, end, mishap):
     assert (last["end"], last["mishaps"]) == ("goal", [])
 
 
+def test_it_backs_away_from_a_climb_that_failed_and_drives_round(go):
+    icy = {"patches": [{"surface": "ice", "scatter": 0, "area": {"box": [1.7, -1, 2.4, 2.9]}}]}
+    (crossing,) = go(platform(simulation=icy), 1).crossings
+    assert (crossing["end"], crossing["mishaps"], set(crossing["route"])) == (
+        "goal",
+        [],
+        {"climb 1"},
+    )
+
+
 def test_with_no_way_and_no_skill_it_does_not_set_out(go):
     judge = go(platform(obstacle={"width": 9, "rise": 0.2}), 1, trials=0)
     assert (judge.summary["blocked"], judge.crossings, judge.run.finished()) == (True, [], True)
