@@ -49,7 +49,7 @@ class SideStage:
         self._flipper = belt_card(
             size.flipper_length, size.wheel_radius, size.flipper_tip_radius, 0.35
         )
-        middle, width = sum(span) / 2, 1.25 * (span[1] - span[0] + size.wheelbase)
+        middle, width = sum(span) / 2, 1.35 * (span[1] - span[0] + size.wheelbase)
         height = max(width * PICTURE_SIZE[1] / PICTURE_SIZE[0], 1.0)
         bottom, resolution = stairs.rise * stairs.steps / 2 - 0.35 * height, width / PICTURE_SIZE[0]
         shape = round(height / resolution), PICTURE_SIZE[0]

@@ -96,6 +96,7 @@ class CameraRig(ClimbRig):
     ) -> None:
         super().__init__(robot, site, clock)
         self._handling, self._backwards = Handling(task), False
+        self._range = brief_of(task).x_range
         self._lag = (task.camera.latency if task.camera else 0.0) + BLIND
 
     def begin(self, backwards: bool) -> Observation:
@@ -107,7 +108,13 @@ class CameraRig(ClimbRig):
     ) -> list[Observation]:
         """The trial's clock stands still while the robot waits for the planner or the camera."""
         self._began = self.clock.now() - self.seen[-1].time
-        return super().run(option, stop)
+        way, (least, most) = option.speed * (-1 if self._backwards else 1), self._range
+
+        def strays(seen: Observation) -> bool:
+            """A lagging fix ends each drive late, and these overshoots must not add up."""
+            return (way < 0 and seen.x < least) or (way > 0 and seen.x > most)
+
+        return super().run(option, lambda seen: strays(seen) or bool(stop and stop(seen)))
 
     def _conclude(self, outcome: Outcome) -> None:
         """Each move ends with a fix of its own, and not one that the camera's lag left over."""

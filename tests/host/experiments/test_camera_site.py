@@ -6,7 +6,7 @@ import pytest
 
 from support.climbing import climb_task
 from support.side_room import SideRoom
-from support.tracked import forwards, reversing
+from support.tracked import drive, forwards, reversing
 from surefoot.climb.explorer import Explorer
 from surefoot.climb.trials import Began, Finished, Moved, trials_of
 from surefoot.experiments.climbing import Climbing
@@ -41,6 +41,12 @@ def test_rearing_up_and_tipping_over_are_the_robots_own_doing_even_if_the_camera
     room = SideRoom(climb_task(0.3), tmp_path, lag=3)
     assert trial(room.rig, forwards(45, 20)) == "tipped"
     assert trial(room.rig, reversing(), backwards=True) == "climbed"
+
+
+def test_drives_that_a_lagging_camera_ends_late_stay_in_its_view(tmp_path):
+    room = SideRoom(climb_task(0.12), tmp_path, lag=2)
+    trial(room.rig, [drive(-0.3, 1)] * 6)
+    assert room.task.start - 0.5 < room.simulator.truth().x < room.task.start - 0.25
 
 
 def lifted_for_a_moment(room, frame):
