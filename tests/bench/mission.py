@@ -3,7 +3,7 @@
 python tests/bench/mission.py PART [COURSE ...] [--seeds 10]
 
 reach     learns from nothing: crossings that reach the goal, and the route that it settles on
-ratio     robot seconds with climbing and without
+ratio     as reach, and then robot seconds against those of navigation alone
 transfer  one step's skill at others of that height, from the navigator's own line-up
 random    as reach, on courses drawn from each seed: heights, angles, floors and dropout zones
 
@@ -68,30 +68,40 @@ REACH = (
 )  # fmt: skip
 
 
+def run_course(name, args, folder, allowed=True):
+    began, label = time.process_time(), name + "-alone" * (not allowed)
+    judges = [
+        cross(built_in(name), folder / f"{label}-{seed}", seed, args.crossings, allowed=allowed)
+        for seed in args.seeds
+    ]
+    tell_reach(label, judges, time.process_time() - began)
+    return judges
+
+
 def reach(args, folder):
     heading(*REACH)
     for name in args.courses or built_in_names("mission"):
-        began = time.process_time()
-        judges = [
-            cross(built_in(name), folder / f"{name}-{seed}", seed, args.crossings)
-            for seed in args.seeds
-        ]
-        tell_reach(name, judges, time.process_time() - began)
+        run_course(name, args, folder)
 
 
 def ratio(args, folder):
-    heading("Course", "Robot s, climbing", "Robot s, navigation alone", "Ratio", "Worst seed")
+    heading(*REACH)
+    ratios = []
     for name in args.courses or ("long-detour", "slippery-detour"):
-        times = {True: [], False: []}
-        for seed in args.seeds:
-            for allowed, seconds in times.items():
-                path = folder / f"{name}-{seed}-{allowed}"
-                judge = cross(built_in(name), path, seed, args.crossings, allowed=allowed)
-                later = judge.crossings[SETTLED:]
-                seconds.append(median(each["seconds"] for each in later if each["end"] == "goal"))
-        mixed, alone = map(median, times.values())
-        worst = max(a / b for a, b in zip(*times.values(), strict=True))
-        row(name, f"{mixed:.1f}", f"{alone:.1f}", f"{mixed / alone:.2f}", f"{worst:.2f}")
+        mixed, alone = (
+            [settled_seconds(judge) for judge in run_course(name, args, folder, allowed)]
+            for allowed in (True, False)
+        )
+        worst = max(a / b for a, b in zip(mixed, alone, strict=True))
+        ratios.append((name, f"{median(mixed) / median(alone):.2f}", f"{worst:.2f}"))
+    print()
+    heading("Course", "Robot seconds, as a share of navigation alone", "In the worst seed")
+    for cells in ratios:
+        row(*cells)
+
+
+def settled_seconds(judge):
+    return median(each["seconds"] for each in judge.crossings[SETTLED:] if each["end"] == "goal")
 
 
 def lone_step(rng, rise):
@@ -193,7 +203,7 @@ def main():
     parser.add_argument("courses", nargs="*", help="built-in names, or rises for transfer")
     parser.add_argument("--seeds", type=int, default=10)
     parser.add_argument("--first-seed", type=int, default=100)
-    parser.add_argument("--crossings", type=int, default=6)
+    parser.add_argument("--crossings", type=int, default=5)
     parser.add_argument("--keep", type=Path, help="a new folder in which to leave the runs")
     args = parser.parse_args()
     args.seeds = range(args.first_seed, args.first_seed + args.seeds)

@@ -3,11 +3,10 @@
 import math
 from collections.abc import Callable
 from functools import cached_property
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtri
-from scipy.stats import qmc
 
 from surefoot.arrays import Floats, Ints, Mask
 from surefoot.climb.trials import Manoeuvre
@@ -32,9 +31,8 @@ OVERHEAD = 1.0  # seconds, to hand a run over, speed up and stop
 SKILL_SPREAD, LEAST_SPREAD = 0.22, 0.06  # wheelbases
 DROP_SPREAD, VEER, SWERVE = 0.3, 0.04, 0.07  # of a drop's height, of the distance, and radians
 
-# Evenly spread, and mirrored so that it adds no bias.
-_HALF = ndtri(qmc.Halton(3, scramble=False).random(33)[1:])
-NOISE = np.concatenate([_HALF, -_HALF]) / np.sqrt((_HALF**2).mean(axis=0))
+# A lattice: each axis holds the same 64 quantiles of a standard normal, in a different order.
+NOISE = np.vectorize(NormalDist().inv_cdf)((np.outer(range(64), (1, 19, 27)) % 64 + 0.5) / 64)
 
 
 class Traction(NamedTuple):
