@@ -15,7 +15,9 @@ from surefoot.vision.calibration_file import load_calibration
 FIRST = Path(__file__).with_name("1")
 
 
-@pytest.mark.parametrize(("kind", "words"), [("navigate", "2 of 2"), ("climb", "Trial 2")])
+@pytest.mark.parametrize(
+    ("kind", "words"), [("navigate", "2 of 2"), ("climb", "Trial 2"), ("mission", "Climb 1")]
+)
 def test_runs(tmp_path, kind, words):
     run = shutil.copytree(FIRST / kind, tmp_path / kind)
     surefoot("report", run)

@@ -109,7 +109,7 @@ class NavigateView:
                 self._navigator, self._values = self.run.navigator(self._floor[0], lessons), None
             else:
                 for step in lessons[known:]:
-                    self._navigator.observe(step.pose, step.action, step.next_pose)
+                    self._navigator.review(step)
                     self._values = None
             self._taught = lessons
             self._values = self._values or pictures.value_overlay(self._navigator.value_map())

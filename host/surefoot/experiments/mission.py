@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from surefoot.climb.observations import Observation
-from surefoot.climb.trials import Finished
+from surefoot.climb.trials import Finished, Moved
 from surefoot.experiments.desk import Desk
 from surefoot.experiments.mission_course import blank_mission_course, way_up_of
 from surefoot.experiments.mission_robot import MissionRobot
@@ -47,13 +47,17 @@ class Mission(Navigation):
         assert isinstance(navigator, MissionNavigator)
         run, start = self._run, Pose(*self._task.course.start)
         self._world.navigator = navigator
+        if number == 0:
+            used = [passage.way_up for passage in navigator.passages.values()]
+            for kind in {way_up.kind for way_up in navigator.ways_up if way_up not in used}:
+                desk.say(f"The skill for {kind} fits no obstacle here.")
         # Costs change less and less, so they are weighed before crossings 1, 2, 3, 5, 9 and so on.
         weighing = number & (number - 1) == 0
-        while kind := run.half_learned() or (
+        while wanted := run.half_learned() or (
             worth_learning(navigator, start, run.learnable(navigator)) if weighing else None
         ):
-            desk.say(f"Learning to climb {kind}, since the best route goes that way.")
-            climb = run.practice_run(kind)
+            desk.say(f"Learning to climb {wanted}, since the best route goes that way.")
+            climb = run.practice_run(wanted)
             self._practise(climb, _Aside(desk))
             known = len(navigator.ways_up)
             navigator.equip([way_up_of(skill) for skill in run.skills()])
@@ -74,7 +78,7 @@ class _Aside:
         return self._desk.pause_wanted
 
     def show(self, event: Event) -> None:
-        if isinstance(event, Paused | Resumed):
+        if isinstance(event, Paused | Resumed | Moved):  # a move gives the desk its chance to stop
             self._desk.show(event)
         elif isinstance(event, Finished):
             self._climbs += event.end == "climbed"

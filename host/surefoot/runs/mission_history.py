@@ -9,7 +9,7 @@ from surefoot.runs.mission_run import MissionRun
 
 BLOCKED = (
     "No way to the goal: every route needs a climb for which there is no skill. "
-    "Give it one with --skill, or allow more climbing.trials."
+    "Give it one with --skill, or let it learn for more climbing.trials."
 )
 
 

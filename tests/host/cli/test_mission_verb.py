@@ -1,6 +1,9 @@
 import json
+import re
 import signal
 import subprocess
+import tomllib
+from pathlib import Path
 
 import pytest
 
@@ -53,6 +56,11 @@ def checked(table, tmp_path):
 def test_every_built_in_course_can_be_crossed(tmp_path):
     for name in built_in_names("mission"):
         assert checked(built_in(name), tmp_path)
+
+
+def test_the_manuals_course_can_be_crossed(tmp_path):
+    page = (Path(__file__).parents[3] / "docs" / "mission.md").read_text(encoding="utf-8")
+    assert checked(tomllib.loads(re.search("```toml\n(.*?)```", page, re.DOTALL)[1]), tmp_path)
 
 
 @pytest.mark.parametrize(
