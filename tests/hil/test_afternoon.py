@@ -124,6 +124,17 @@ def test_the_afternoon_with_an_nxt(tmp_path):
         drive_by_hand(you, stage, brick)
         replay_and_export(you, tmp_path)
 
+        surefoot("calibrate", task, "--afresh", "--distance", 1.02 * apart(calibration), input="\n")
+        daemon.call("POST", "start")
+        assert "earlier calibration" in daemon.idle()["error"]
+        you.open_tab("Set up")
+        you.press("Keep it")
+        you.sees("#course-note", "Saved")
+
+
+def apart(calibration):
+    return math.dist(calibration.markers[1][0], calibration.markers[2][0])
+
 
 def calibrate(you, stage, folder):
     """By clicks first, and then by the markers."""
@@ -250,6 +261,7 @@ def test_a_tracked_robot_is_shown_a_step_from_a_phone_and_then_tries_it(tmp_path
         page.mouse.down()
         until(lambda: stage.body.truth().flipper < 0.8)
         page.mouse.up()
+        daemon.state_when(lambda state: state["reading"]["time"] > 4)
         you.photograph("play")
         you.press("End the take")
         you.sees("#takes", "so far: 1")

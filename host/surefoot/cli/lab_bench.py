@@ -7,7 +7,7 @@ from surefoot.arrays import Picture
 from surefoot.cli.climb_rig import open_climb_rig
 from surefoot.cli.conducting import conduct
 from surefoot.cli.devices import RealDevices
-from surefoot.cli.rig import simulated_rig
+from surefoot.cli.rig import any_simulated_rig
 from surefoot.experiments.climb_rig import ClimbRig
 from surefoot.experiments.desk import Desk
 from surefoot.runs.opening import Run
@@ -29,8 +29,8 @@ class LabBench(RealDevices):
         return open_climb_rig(task, secrets.randbits(32), 0, self, desk)
 
     def simulated_view(self, task: NavigateTask) -> tuple[Picture, Calibration]:
-        scene = task.course.bounds, task.simulation
+        scene = task.model_dump(exclude={"course", "learning", "terrain"}), task.course.bounds
         if not self._view or self._view[0] != scene:
-            rig, stage = simulated_rig(task, 0)
+            rig, stage = any_simulated_rig(task, 0)
             self._view = scene, (stage.camera.read()[0], rig.calibration)
         return self._view[1]

@@ -31,12 +31,7 @@ def open_rig(
     task: NavigateTask, seed: int, stream: int, devices: RealDevices, desk: Desk
 ) -> Iterator[Rig]:
     if task.robot.simulated:
-        if isinstance(task, MissionTask):
-            from surefoot.cli.simulated_mission import simulated_mission_rig
-
-            rig, _ = simulated_mission_rig(task, seed, stream)
-        else:
-            rig, _ = simulated_rig(task, seed, stream)
+        rig, _ = any_simulated_rig(task, seed, stream)
         with rig.robot:
             yield rig
         return
@@ -51,6 +46,14 @@ def open_rig(
         robot.rearm()
         robot.check_armed()
     yield Rig(robot, camera, calibration, person, devices.clock, real_time=True)
+
+
+def any_simulated_rig(task: NavigateTask, seed: int, stream: int = 0) -> tuple[Rig, Stage]:
+    if isinstance(task, MissionTask):
+        from surefoot.cli.simulated_mission import simulated_mission_rig  # which loads MuJoCo
+
+        return simulated_mission_rig(task, seed, stream)
+    return simulated_rig(task, seed, stream)
 
 
 def simulated_rig(task: NavigateTask, seed: int, stream: int = 0) -> tuple[Rig, Stage]:

@@ -24,6 +24,7 @@ class Start(Pace):
     method: str | None = None
     trials: int | None = None
     data: list[str] | None = None
+    skills: list[str] = Field([])
 
 
 class Ready(Section):
@@ -58,6 +59,7 @@ def control_routes(lab: Lab) -> APIRouter:
         settings: dict[str, Any] = dict(body)
         settings["earlier"] = lab.folder.run(body.earlier) if body.earlier else None
         settings["data"] = [lab.folder.log(name) for name in body.data or ()] or None
+        settings["skills"] = [lab.folder.run(name) for name in body.skills]
         lab.start(**settings)
 
     @routes.post("/runs/{name}/resume")

@@ -88,6 +88,8 @@ def play(
                     draft, table_of([Trial(Began(0, "play", backwards, start), [everything])])
                 )
             desk.say(f"Recorded {rig.seen[-1].time:.0f} s in {log.name}.")
+        else:
+            desk.say("That take was too short to learn from; drive for a few seconds.")
 
 
 def _option(keys: Keys, limits: LimitsSection) -> Option:

@@ -19,7 +19,7 @@ class Folder:
 
     def run(self, name: str) -> Path:
         path = self._entry(self.runs, name, "run")
-        if not path.is_dir() or not all(map(self._holds, path.iterdir())):
+        if not path.is_dir() or not all(map(self._holds, path.rglob("*"))):
             raise NotFoundError(f"{name!r} is no run folder, or links to files elsewhere")
         return path
 

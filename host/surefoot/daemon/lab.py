@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from surefoot.clock import WallClock
@@ -12,14 +13,17 @@ from surefoot.daemon.page_desk import PageDesk
 from surefoot.daemon.refusals import NotNowError
 from surefoot.daemon.task_file import TaskFile
 from surefoot.daemon.worker import Job, Worker
-from surefoot.errors import DeviceError, SurefootError
+from surefoot.errors import DeviceError, InputError, SurefootError
 from surefoot.runs.events import Discarded
+from surefoot.runs.mission_history import BLOCKED
+from surefoot.runs.mission_run import MissionRun
 from surefoot.runs.opening import KINDS, Run, open_run
 from surefoot.runs.report import write_report
 from surefoot.runs.resuming import source_of, take_up
 from surefoot.tasks.climb import ClimbTask
 from surefoot.tasks.lab import LabTask
 from surefoot.tasks.loading import overridden
+from surefoot.tasks.mission import MissionTask
 
 UNATTENDED = ("running", "driving", "recording")  # jobs whose request does not wait for the end
 CLOSING_PATIENCE = 30.0  # seconds, in which to write a stopped run's report
@@ -56,10 +60,16 @@ class Lab:
             },
         }
 
-    def start(self, seed: int, paced: bool, **learning: object) -> None:
+    def start(self, seed: int, paced: bool, skills: list[Path], **learning: object) -> None:
         kind: Any = KINDS[self.setup.kind]
         loaded = self.task.load(kind.task_type)
-        chosen = loaded.model_copy(update={"learning": overridden(loaded.learning, **learning)})
+        sections = {"learning": overridden(loaded.learning, **learning)}
+        if skills:
+            if not isinstance(loaded, MissionTask):
+                raise InputError("skills are for a mission; leave them out")
+            given = (*loaded.climbing.skills, *skills)
+            sections["climbing"] = overridden(loaded.climbing, skills=given)
+        chosen = loaded.model_copy(update=sections)
         source = source_of(self.task.path, loaded, chosen)
         self._conduct(
             kind.new(None, self.task.path.stem, chosen, seed, source, self.folder.runs), paced
@@ -147,6 +157,8 @@ class Lab:
                         write_report(run)
                 raise
             write_report(run)
+            if isinstance(run, MissionRun) and run.blocked():
+                desk.say(BLOCKED)
 
         self._submit("running", conduct, paced and run.manifest.task.robot.simulated)
 

@@ -11,6 +11,7 @@ from surefoot.climb.trials import Trial
 from surefoot.daemon import pictures
 from surefoot.daemon.plans import move_in_words
 from surefoot.daemon.refusals import NotFoundError
+from surefoot.experiments.mission_course import obstacles_of
 from surefoot.geometry import outcome_between
 from surefoot.navigate import Course, Navigator
 from surefoot.navigate.episodes import Stepped
@@ -19,11 +20,14 @@ from surefoot.runs.climb_report import rules_by_subject
 from surefoot.runs.climb_run import ClimbRun
 from surefoot.runs.events import Event, kept
 from surefoot.runs.logs import LEAST_ROWS
+from surefoot.runs.mission_history import crossings_of
+from surefoot.runs.mission_run import MissionRun
 from surefoot.runs.navigate_history import History
 from surefoot.runs.navigate_run import NavigateRun
 from surefoot.runs.opening import Run
 from surefoot.tasks.climb import ClimbTask
-from surefoot.tasks.navigate import CourseSection
+from surefoot.tasks.mission import MissionTask
+from surefoot.tasks.navigate import CourseSection, NavigateTask
 
 MOST_OUTCOMES = 150  # in each cloud
 
@@ -54,12 +58,15 @@ class NavigateView:
         self._thinking = threading.Lock()
         self._navigator: Navigator[str] | None = None
         self._taught: list[Stepped] = []
+        self._skills = 0
         self._values: pictures.Encoded | None = None
 
     def summary(self) -> dict[str, Any]:
         history, endings = self._history(), {}
         for ended in history.endings:
             endings[ended.episode] = {"end": ended.end, "reward": ended.reward}
+        if isinstance(self.run, MissionRun):
+            endings = dict(enumerate(crossings_of(self.run, self._follower.events())))
         rounds = [
             {"end": None, "steps": len(path) - 1} | endings.get(number, {})
             for number, path in sorted(history.paths.items())
@@ -68,6 +75,7 @@ class NavigateView:
             "finished": len(endings) >= self.run.most_rounds,
             "rounds": rounds,
             "course": course_shapes(self.run.manifest.task.course),
+            "features": features_of(self.run.manifest.task),
         }
 
     def round(self, number: int) -> dict[str, Any]:
@@ -83,9 +91,8 @@ class NavigateView:
                 cloud.append(
                     [round(part, 4) for part in outcome_between(step.pose, step.next_pose)]
                 )
-        actions = [*self.run.manifest.task.robot.actions, *(action for action, _ in clouds)]
         return {
-            "actions": list(dict.fromkeys(actions)),
+            "actions": list(self.run.manifest.task.robot.actions),
             "terrains": course.labels,
             "clouds": [
                 {"action": action, "terrain": terrain, "outcomes": outcomes}
@@ -105,13 +112,14 @@ class NavigateView:
         """The viewers share a learner of their own, which is told the same steps."""
         with self._thinking:
             lessons, known = self._history().lessons, len(self._taught)
-            if self._navigator is None or lessons[:known] != self._taught:
+            skills = len(self.run.skills()) if isinstance(self.run, MissionRun) else 0
+            if not self._navigator or lessons[:known] != self._taught or skills != self._skills:
                 self._navigator, self._values = self.run.navigator(self._floor[0], lessons), None
             else:
                 for step in lessons[known:]:
                     self._navigator.review(step)
                     self._values = None
-            self._taught = lessons
+            self._taught, self._skills = lessons, skills
             self._values = self._values or pictures.value_overlay(self._navigator.value_map())
             return self._values
 
@@ -185,6 +193,20 @@ def view_of(run: Run) -> NavigateView | ClimbView:
 
 def course_shapes(course: CourseSection) -> dict[str, Any]:
     return course.model_dump(include={"bounds", "forbidden", "goal", "start"}, exclude_none=True)
+
+
+def features_of(task: NavigateTask) -> dict[str, Any]:
+    """Return what a mission adds. A riser joins its outline's last corner to its first."""
+    if not isinstance(task, MissionTask):
+        return {"obstacles": [], "dropout": []}
+    obstacles = [
+        {"outline": one.outline(), "middle": one.place(one.length / 2), "height": one.kind.height}
+        for one in obstacles_of(task)
+    ]
+    return {
+        "obstacles": obstacles,
+        "dropout": [{"polygon": s.outline()} for s in task.radio.dropout],
+    }
 
 
 def side_scene(task: ClimbTask) -> dict[str, Any]:

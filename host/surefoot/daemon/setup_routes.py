@@ -9,17 +9,26 @@ from surefoot.choices import AGENTS
 from surefoot.daemon import pictures
 from surefoot.daemon.lab import Lab
 from surefoot.daemon.responses import picture_response
-from surefoot.daemon.run_view import course_shapes, side_scene
+from surefoot.daemon.run_view import course_shapes, features_of, side_scene
 from surefoot.daemon.studio import Studio
 from surefoot.errors import SurefootError
+from surefoot.experiments.floor import is_stale
 from surefoot.lab import calibrating, doctor
 from surefoot.runs.opening import KINDS
 from surefoot.tasks.climb import ClimbTask
-from surefoot.tasks.navigate import CourseSection, TerrainEdit
+from surefoot.tasks.navigate import TerrainEdit
 from surefoot.tasks.section import Section, metres
+from surefoot.tasks.shapes import Area
 from surefoot.vision.labels import PALETTE
 
 Length = Annotated[float, Field(gt=0), metres(100)]
+
+
+class Drawing(Section):
+    bounds: Area
+    forbidden: Area = Field([])
+    goal: Area
+    start: tuple[float, float, float]
 
 
 class Corners(Section):
@@ -44,9 +53,10 @@ def setup_routes(lab: Lab) -> APIRouter:
         about["before_calibrating"] = calibrating.PREPARATION[lab.setup.kind]
         about |= {"agents": AGENTS, "palette": PALETTE, "play": lab.folder.log_names(name)}
         try:
-            about["calibration"] = calibrating.describe(studio.calibration())
+            calibration = studio.calibration()
         except SurefootError:
-            about["calibration"] = None
+            calibration = None
+        about["calibration"] = calibration and calibrating.describe(calibration)
         try:
             loaded: Any = lab.task.load(KINDS[lab.setup.kind].task_type)
         except SurefootError as error:
@@ -55,7 +65,11 @@ def setup_routes(lab: Lab) -> APIRouter:
         if isinstance(loaded, ClimbTask):
             return about | {"scene": side_scene(loaded)}
         edits = [edit.model_dump(exclude_defaults=True) for edit in loaded.terrain.edits]
-        return about | {"course": course_shapes(loaded.course), "edits": edits}
+        about |= {
+            "edits": edits,
+            "stale": bool(calibration and is_stale(loaded.course, calibration)),
+        }
+        return about | {"course": course_shapes(loaded.course), "features": features_of(loaded)}
 
     @routes.get("/camera.jpg")
     def camera() -> Response:
@@ -85,8 +99,9 @@ def setup_routes(lab: Lab) -> APIRouter:
         return [finding._asdict() for finding in findings]
 
     @routes.put("/course")
-    def course(body: CourseSection) -> None:
-        lab.do("saving", lambda _: studio.save_course(body))
+    def course(body: Drawing) -> None:
+        drawing = body.model_dump(exclude_none=True, mode="json")
+        lab.do("saving", lambda _: studio.save_course(drawing))
 
     @routes.post("/terrain")
     def find_terrain() -> None:

@@ -1,11 +1,14 @@
 """Setting the floor up between runs: the live picture, its calibration and its terrains."""
 
+from typing import Any
+
 from surefoot.arrays import Ints, Picture
 from surefoot.daemon import pictures
 from surefoot.daemon.lab import Lab
 from surefoot.daemon.refusals import NotFoundError, NotNowError
 from surefoot.errors import DeviceError
-from surefoot.experiments.floor import blank_course, check_in_view, found_terrain, painted_terrain
+from surefoot.experiments.floor import check_in_view, found_terrain, open_course, painted_terrain
+from surefoot.experiments.mission_course import blank_course_of
 from surefoot.experiments.terrain_edits import edited
 from surefoot.lab.calibrating import calibration_of
 from surefoot.tasks.camera import required
@@ -30,21 +33,27 @@ class Studio:
 
     def view(self) -> tuple[Picture, Calibration]:
         if self._lab.setup.robot.simulated:
-            return self._lab.bench.simulated_view(self._lab.task.load(NavigateTask))
+            return self._lab.bench.simulated_view(self._lab.task.floor_task())
         calibration, picture = self.calibration(), self.frame()
         if picture.shape[1::-1] != calibration.size:
             raise NotNowError("the camera's resolution has changed; calibrate it again")
         return picture, calibration
 
-    def save_course(self, course: CourseSection) -> None:
-        if not self._lab.setup.robot.simulated:
-            check_in_view(course, self.calibration())
-        self._lab.task.save_course(course)
+    def save_course(self, drawing: dict[str, Any]) -> None:
+        calibration = None if self._lab.setup.robot.simulated else self.calibration()
+
+        def check(task: NavigateTask) -> None:
+            blank_course_of(task)
+            if calibration:
+                check_in_view(task.course, calibration)
+
+        stamp = {"coordinates": calibration.coordinates} if calibration else {}
+        self._lab.task.save("course", drawing | stamp, check)
 
     def find_terrain(self) -> None:
         """Segment the floor as a run would now."""
-        task, (picture, calibration) = self._lab.task.load(NavigateTask), self.view()
-        blank = blank_course(task.course)
+        task, (picture, calibration) = self._lab.task.floor_task(), self.view()
+        blank = blank_course_of(task)
         terrain = painted_terrain(task.terrain, blank, calibration)
         if terrain is None:
             floor = calibration.floor_view(picture, blank.terrain.shape, blank.resolution)
@@ -52,17 +61,20 @@ class Studio:
         self._found = task.course, terrain
 
     def save_edits(self, edits: list[TerrainEdit]) -> None:
-        blank = blank_course(self._lab.task.load(NavigateTask).course)
-        edited(blank.terrain, edits, blank.resolution)  # refuses places that are off the course
-        self._lab.task.save_edits(edits)
+        def check(task: NavigateTask) -> None:
+            blank = open_course(task.course)
+            edited(blank.terrain, edits, blank.resolution)
+
+        tables = [edit.model_dump(exclude_defaults=True, mode="json") for edit in edits]
+        self._lab.task.save("terrain", {"edits": tables}, check)
 
     def terrain(self) -> pictures.Encoded:
-        task, found = self._lab.task.load(NavigateTask), self._found
+        task, found = self._lab.task.floor_task(), self._found
         if not found or (found[0].bounds, found[0].resolution) != (
             task.course.bounds,
             task.course.resolution,
         ):
             raise NotFoundError("no terrains have been found within these bounds yet")
-        blank = blank_course(task.course)
+        blank = open_course(task.course)
         terrain = edited(found[1], task.terrain.edits, blank.resolution)
         return pictures.terrain_overlay(terrain, blank.allowed, blank.resolution)

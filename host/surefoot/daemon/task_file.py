@@ -1,16 +1,18 @@
 """The task that the daemon serves. The file is the truth, so it is read afresh for each use."""
 
 import tomllib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
 import tomlkit
 
 from surefoot.daemon.refusals import NotNowError
-from surefoot.experiments.floor import blank_course
 from surefoot.runs.files import whole
+from surefoot.tasks.lab import kind_of
 from surefoot.tasks.loading import BUILT_IN, MAX_BYTES, load, read_text, validate
-from surefoot.tasks.navigate import CourseSection, NavigateTask, TerrainEdit
+from surefoot.tasks.mission import MissionTask
+from surefoot.tasks.navigate import NavigateTask
 from surefoot.tasks.section import Section
 
 Model = TypeVar("Model", bound=Section)
@@ -24,16 +26,13 @@ class TaskFile:
     def load(self, model: type[Model]) -> Model:
         return load(model, self.path)
 
-    def save_course(self, course: CourseSection) -> None:
-        blank_course(course)  # refuses one that cannot be driven
-        self._save("course", course.model_dump(exclude_unset=True, exclude_none=True, mode="json"))
+    def floor_task(self) -> NavigateTask:
+        return self.load(self._floor_model())
 
-    def save_edits(self, edits: list[TerrainEdit]) -> None:
-        tables = [edit.model_dump(exclude_defaults=True, mode="json") for edit in edits]
-        self._save("terrain", {"edits": tables})
-
-    def _save(self, name: str, settings: dict[str, Any]) -> None:
-        """Everything else in the file, with its comments, stays as it is."""
+    def save(
+        self, name: str, settings: dict[str, Any], check: Callable[[NavigateTask], object]
+    ) -> None:
+        """Change some of a table's keys, if the task then passes `check`. Comments stay."""
         if not self.editable:
             raise NotNowError("a built-in task cannot be changed; make one with `surefoot init`")
         document = tomlkit.parse(read_text(self.path, MAX_BYTES))
@@ -41,10 +40,15 @@ class TaskFile:
         for key, value in settings.items():
             table[_as_typed(table, key)] = _inline(value)
         text = tomlkit.dumps(document)
-        validate(NavigateTask, tomllib.loads(text), "the drawing", self.path.parent)
+        check(validate(self._floor_model(), tomllib.loads(text), "the drawing", self.path.parent))
         with whole(self.path.resolve()) as draft:
             draft.touch(self.path.stat().st_mode)  # it may be private, for a camera's password
             draft.write_text(text, encoding="utf-8")
+
+    def _floor_model(self) -> type[NavigateTask]:
+        if (kind := kind_of(self.path)) == "climb":
+            raise NotNowError("this task is a climb, and has no course or terrains")
+        return MissionTask if kind == "mission" else NavigateTask
 
 
 def _as_typed(table: Any, key: str) -> str:

@@ -57,7 +57,17 @@ def open_course(section: CourseSection) -> Course:
     return course
 
 
+def is_stale(section: CourseSection, calibration: Calibration) -> bool:
+    drawn, now = section.coordinates, calibration.coordinates
+    return bool(drawn and now and drawn != now)
+
+
 def check_in_view(section: CourseSection, calibration: Calibration) -> None:
+    if is_stale(section, calibration):
+        raise InputError(
+            "the course was drawn under an earlier calibration, and may now lie elsewhere; "
+            "look at it in `surefoot serve`, and keep it or draw it again"
+        )
     places = np.array([point for shape in section.bounds for point in shape.outline()])
     pixels = calibration.pixels_of(places)
     if (hidden := ((pixels < -1) | (pixels > calibration.size)).any(axis=1)).any():

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from surefoot.errors import InputError
-from surefoot.experiments.floor import open_course, paint
+from surefoot.experiments.floor import blank_course, open_course, paint
 from surefoot.geometry import Pose
 from surefoot.mission.curriculum import hoped_for
 from surefoot.mission.layout import Layout
@@ -14,6 +14,7 @@ from surefoot.mission.obstacles import Build, Kind, Obstacle, WayUp
 from surefoot.navigate import Course
 from surefoot.tasks.climb import ClimbTask, ObstacleSection
 from surefoot.tasks.mission import MissionTask
+from surefoot.tasks.navigate import NavigateTask
 from surefoot.tasks.skill import SkillFile
 from surefoot.tasks.tracked import StairsSection
 
@@ -56,6 +57,13 @@ def way_up_of(skill: SkillFile) -> WayUp:
     task = ClimbTask.model_validate({"obstacle": skill.obstacle, "robot": {"body": skill.body}})
     kind, seconds = kind_of(skill.obstacle), skill.seconds or 0.0
     return WayUp(kind, skill.manoeuvre, -task.start, seconds, skill.attempts, skill.climbs)
+
+
+def blank_course_of(task: NavigateTask) -> Course:
+    """Return the checked course of a navigation task or a mission, with one terrain."""
+    if isinstance(task, MissionTask):
+        return blank_mission_course(task, layout_of(task))
+    return blank_course(task.course)
 
 
 def blank_mission_course(task: MissionTask, layout: Layout) -> Course:

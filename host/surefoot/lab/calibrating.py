@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import secrets
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -94,7 +95,10 @@ def calibrate_by_markers(
         markers = _from_the_riser(markers, fitted(markers), task, picture)
     elif not kept:
         markers = _from_the_corner(markers, fitted(markers))
-    return _saved(task, replace(fitted(markers), markers=markers), picture)
+    calibration = replace(fitted(markers), markers=markers)
+    if earlier and same_coordinates(calibration, earlier):
+        calibration = replace(calibration, coordinates=earlier.coordinates)
+    return _saved(task, calibration, picture)
 
 
 def calibrate_by_clicks(
@@ -290,6 +294,8 @@ def _saved(task: LabTask, calibration: Calibration, picture: Picture) -> Calibra
             "the view is too plain for a bumped camera to be noticed; mark the corners with "
             "crosses of tape, and check the light"
         )
-    calibration = replace(calibration, view=view)
+    calibration = replace(
+        calibration, view=view, coordinates=calibration.coordinates or secrets.token_hex(3)
+    )
     save_calibration(required(task.camera).calibration, calibration)
     return calibration

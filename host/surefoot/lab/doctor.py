@@ -10,8 +10,8 @@ import numpy as np
 
 from surefoot.arrays import Picture
 from surefoot.errors import DeviceError, SurefootError
-from surefoot.experiments.floor import blank_course, check_in_view
-from surefoot.experiments.mission_course import blank_mission_course, layout_of
+from surefoot.experiments.floor import check_in_view
+from surefoot.experiments.mission_course import blank_course_of
 from surefoot.lab.calibrating import calibration_of, describe
 from surefoot.robots import Robot
 from surefoot.tasks.camera import required
@@ -66,10 +66,7 @@ def _check_task(path: Path) -> str:
         obstacle = load(ClimbTask, path).obstacle
         return f"a climb of {obstacle.steps} x {obstacle.rise:g} m"
     task = load(MissionTask if kind_of(path) == "mission" else NavigateTask, path)
-    if isinstance(task, MissionTask):
-        course = blank_mission_course(task, layout_of(task))
-    else:
-        course = blank_course(task.course)
+    course = blank_course_of(task)
     if task.camera and task.camera.calibration.exists():
         check_in_view(task.course, calibration_of(task.camera, "navigate"))
     return f"a course of {course.allowed.sum() * course.resolution**2:.2f} square metres"

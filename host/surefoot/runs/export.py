@@ -19,7 +19,8 @@ def csv_of(run: Run) -> str:
 
 def _steps(run: Run) -> Iterator[list[object]]:
     pose = ["x", "y", "heading"]
-    yield ["episode", *pose, "action", *(f"next_{name}" for name in pose), "learned", "end"]
+    next_pose, more = [f"next_{name}" for name in pose], ["learned", "seconds", "mishap", "end"]
+    yield ["episode", *pose, "action", *next_pose, *more]
     row: list[object] = []
     for event in run.events():
         if isinstance(event, Ended) and row:
@@ -27,7 +28,8 @@ def _steps(run: Run) -> Iterator[list[object]]:
         elif isinstance(event, Stepped):
             yield from [row] * bool(row)
             action = as_text(event.action)
-            row = [event.episode, *event.pose, action, *event.next_pose, int(event.learned), ""]
+            row = [event.episode, *event.pose, action, *event.next_pose, int(event.learned)]
+            row += [event.seconds, event.mishap, ""]
     yield from [row] * bool(row)
 
 

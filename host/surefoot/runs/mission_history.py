@@ -5,6 +5,7 @@ from typing import Any
 from surefoot.experiments.saved_skills import skills_in
 from surefoot.navigate.episodes import Ended, Started, Stepped
 from surefoot.runs.climb_history import ClimbHistory
+from surefoot.runs.events import Event
 from surefoot.runs.mission_run import MissionRun
 
 BLOCKED = (
@@ -13,9 +14,9 @@ BLOCKED = (
 )
 
 
-def crossings_of(run: MissionRun) -> list[dict[str, Any]]:
+def crossings_of(run: MissionRun, events: list[Event] | None = None) -> list[dict[str, Any]]:
     crossings, steps, drives = [], list[Stepped](), run.manifest.task.robot.actions
-    for event in run.events():
+    for event in run.events() if events is None else events:
         match event:
             case Started():
                 steps = []

@@ -6,12 +6,15 @@ from typing import Any
 from surefoot.errors import InputError
 from surefoot.runs.folder import RunFolder, Source
 from surefoot.tasks.loading import BUILT_IN, load
+from surefoot.tasks.navigate import NavigateTask
 from surefoot.tasks.section import Section
 
 # How devices are reached, which changes when a cable goes back into another socket.
 LINKS = ("robot.port", "robot.baud", "robot.mqtt", "camera.source", "camera.latency")
-# A run keeps its own settings for learning, and its own copy of these files.
-KEPT = ("learning", "terrain", "camera.calibration")
+# A run keeps its own settings for learning, and its own terrains.
+KEPT = ("learning", "terrain")
+# A bumped camera may be calibrated again. The floor is then compared with the run's own picture.
+RENEWED = ("camera.calibration", "course.coordinates")
 MOST_CHANGES = 6
 
 
@@ -38,7 +41,9 @@ def take_up(run: RunFolder[Any], task_file: Path | None = None) -> None:
             return
         raise InputError(f"the task file of {run.path} is gone; give its new place with --task")
     now = load(run.task_type, task_file)
-    free = tuple(f"{key}." for key in (*LINKS, *KEPT, *(source.overridden if source else ())))
+    free = tuple(
+        f"{key}." for key in (*LINKS, *KEPT, *RENEWED, *(source.overridden if source else ()))
+    )
     changed = [
         f"{key} was {_brief(old)} and is now {_brief(new)}"
         for key, (old, new) in changes(began, now).items()
@@ -53,6 +58,8 @@ def take_up(run: RunFolder[Any], task_file: Path | None = None) -> None:
         )
     links = {key: value for key, value in now.robot if f"robot.{key}" in LINKS}
     devices = {"robot": began.robot.model_copy(update=links), "camera": now.camera}
+    if isinstance(now, NavigateTask):
+        devices["course"] = began.course.model_copy(update={"coordinates": now.course.coordinates})
     run.manifest = run.manifest.model_copy(update={"task": began.model_copy(update=devices)})
 
 

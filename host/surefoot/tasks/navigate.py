@@ -22,6 +22,7 @@ class CourseSection(Section):
     goal: Area
     start: tuple[Coordinate, Coordinate, Angle]
     resolution: Annotated[float, Field(ge=0.0005), metres(0.2)] = 0.003
+    coordinates: str | None = None  # of the calibration that it was drawn under
 
     @model_validator(mode="after")
     def _check_areas(self) -> Self:

@@ -43,6 +43,7 @@ class Calibration:
     upright: bool = False
     markers: Mapping[int, Floats] = field(default_factory=dict)  # each one's (4, 2) corners
     view: Picture | None = None  # what the camera then saw, by which a bump is noticed
+    coordinates: str = ""  # names where the origin and axes lie; a course may ask for it
 
     def locate(self, pixels: Floats, height: float = 0.0) -> Floats:
         """Return the (x, y) of things seen at these pixels that are `height` above the floor."""

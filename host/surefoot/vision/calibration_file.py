@@ -25,6 +25,7 @@ NOTES = {
     "distortion": "k1, k2, p1, p2, k3",
     "error_pixels": "root mean square, at the board's corners",
     "upright": "true for the side view of a climb",
+    "coordinates": "a name that changes whenever the origin or axes may have",
     "error_metres": "root mean square, at the markers' corners or the clicks",
     "camera": "x, y and height, in metres",
     "[floor.markers]": "each one's corners, clockwise from the marked one",
@@ -41,6 +42,7 @@ class _LensTable(Section):
 
 class _FloorTable(Section):
     upright: bool
+    coordinates: str = ""
     error_metres: float
     camera: Triple
     from_ray: tuple[Triple, Triple, Triple]
@@ -82,7 +84,11 @@ def load_parts(path: Path) -> tuple[tuple[int, int], Lens, Calibration | None]:
         raise InputError(f"{path} is damaged. {remedy}")
     markers = {number: np.array(corners) for number, corners in floor.markers.items()}
     fields = floor.error_metres, floor.upright, markers, np.asarray(view, np.uint8)
-    return file.size, lens, Calibration(file.size, lens, from_ray, camera, *fields)
+    return (
+        file.size,
+        lens,
+        Calibration(file.size, lens, from_ray, camera, *fields, floor.coordinates),
+    )
 
 
 def save_lens(path: Path, size: tuple[int, int], lens: Lens) -> None:
@@ -95,6 +101,7 @@ def save_calibration(path: Path, calibration: Calibration) -> None:
     markers = {str(n): corners.round(5).tolist() for n, corners in calibration.markers.items()}
     floor = {
         "upright": calibration.upright,
+        "coordinates": calibration.coordinates,
         "error_metres": round(calibration.error, 5),
         "camera": calibration.camera.round(5).tolist(),
         "from_ray": calibration.floor_from_ray.round(9).tolist(),

@@ -189,3 +189,16 @@ def test_play_is_recorded_and_a_climb_learns_from_it(tmp_path):
         name = daemon.idle()["run"]
         assert daemon.call("GET", f"runs/{name}/model")["rules"]
     assert (tmp_path / "runs" / name / "data-001.csv").exists()
+
+
+def test_a_mission_is_stopped_while_it_practises_and_shown_with_its_obstacles(tmp_path):
+    with serving("upstairs", tmp_path) as daemon:
+        daemon.call("POST", "start")
+        daemon.state_when(lambda state: state["reading"] or state["error"])
+        daemon.call("POST", "stop")
+        state = daemon.idle()
+        assert "stopped" in state["error"]
+        run = daemon.call("GET", f"runs/{state['run']}")
+        assert (run["kind"], run["finished"]) == ("mission", False)
+        assert len(run["features"]["obstacles"][0]["outline"]) == 4
+        assert daemon.get(f"runs/{state['run']}/values.png").status_code == 200

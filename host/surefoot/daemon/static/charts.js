@@ -1,7 +1,7 @@
 // The learning curve, and the model: outcome clouds for driving, rules for climbing.
 
 import { html, redraw, say, show, svg } from "./dom.js";
-import { isClimb, onUpdate } from "./store.js";
+import { isClimb, onUpdate, roundName } from "./store.js";
 
 export const ENDINGS = {
   goal: ["reached the goal", "#009e73"],
@@ -18,8 +18,8 @@ const key = (entries) => html("div", { class: "key" },
 const text = (x, y, anchor, words) => svg("text", { x, y, "text-anchor": anchor }, `${words}`);
 const rule = (x1, y1, x2, y2) => svg("line", { x1, y1, x2, y2, stroke: "#dfe3e8" });
 
-function curve({ rounds, most_rounds }, climb) {
-  const heights = rounds.map((round) => (climb ? round.seconds : round.steps));
+function curve({ kind, rounds, most_rounds }, climb) {
+  const measure = kind === "navigate" ? "steps" : "seconds", heights = rounds.map((round) => round[measure] ?? 0);
   const top = 10 * Math.ceil(heights.reduce((a, b) => Math.max(a, b), 1) / 10);
   const count = Math.max(rounds.length, Math.min(most_rounds, 20)), width = 330 / count;
   const bars = rounds.map((round, at) => svg("rect", {
@@ -30,8 +30,8 @@ function curve({ rounds, most_rounds }, climb) {
     [rule(34, 130 - 110 * share, 364, 130 - 110 * share), text(29, 134 - 110 * share, "end", top * share)]);
   return [
     svg("svg", { class: "chart", viewBox: "0 0 372 150" }, ...grid, ...bars,
-      text(0, 10, "start", climb ? "seconds" : "steps"), text(34 + width / 2, 144, "middle", 1),
-      text(199, 144, "middle", climb ? "trial" : "episode"), text(364 - width / 2, 144, "middle", count)),
+      text(0, 10, "start", measure), text(34 + width / 2, 144, "middle", 1),
+      text(199, 144, "middle", roundName()), text(364 - width / 2, 144, "middle", count)),
     key(Object.values(ENDINGS).slice(climb ? 3 : 0, climb ? 6 : 3)),
   ];
 }

@@ -78,5 +78,6 @@ onUpdate(({ task, lab, tab }) => {
   show("#record", !recording);
   show("#end-take", recording);
   $("#record").disabled = !isIdle();
-  say("#takes", `Show the learner what the robot can do, in takes of up to 40 s. Takes so far: ${task.play.length}.`);
+  const news = lab.notices.findLast((notice) => /^(Recorded|That take)/.test(notice)) ?? "";
+  say("#takes", `Show the learner what the robot can do, in takes of up to 40 s. Takes so far: ${task.play.length}. ${news}`);
 });

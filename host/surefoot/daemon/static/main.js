@@ -47,7 +47,7 @@ function trouble({ lab, lost, task, tab }) {
 
 onUpdate(({ lab, task, tab }) => {
   if (task && !tab) {
-    const ready = !task.problem && (task.simulated || task.calibration);
+    const ready = !task.problem && !task.stale && (task.simulated || task.calibration);
     return update({ tab: ready ? "run" : "setup" });
   }
   const [state, tone] = status(page), problem = trouble(page), request = !page.lost && lab?.request;

@@ -1,8 +1,8 @@
 // Choosing a past run, and scrubbing through it.
 
 import { ENDINGS } from "./charts.js";
-import { $, html, on, redraw, say, show } from "./dom.js";
-import { isClimb, onUpdate, page, runOnShow, update } from "./store.js";
+import { $, html, on, redraw, say, sentence, show } from "./dom.js";
+import { isClimb, onUpdate, page, roundName, runOnShow, update } from "./store.js";
 
 let playing = null;
 
@@ -39,7 +39,7 @@ onUpdate(({ tab, runs, run, round, moment, roundNumber }) => {
   $("#runs").value = runOnShow();
   if (!round) return;
   const ending = ENDINGS[run.rounds[round.number]?.end]?.[0] ?? "has not ended";
-  say("#round-label", `${isClimb() ? "Trial" : "Episode"} ${round.number + 1} ${ending}`);
+  say("#round-label", sentence(`${roundName()} ${round.number + 1} ${ending}`));
   say("#play-back", playing ? "Hold" : "Play");
   Object.assign($("#round"), { max: run.rounds.length - 1, value: roundNumber ?? round.number });
   Object.assign($("#scrub"), { max: lastMoment(), value: moment ?? lastMoment() });

@@ -2,7 +2,7 @@
 
 import * as api from "./api.js";
 import { $, $$, html, on, redraw, say, show } from "./dom.js";
-import { isClimb, isIdle, onUpdate, page, update } from "./store.js";
+import { isClimb, isIdle, onUpdate, page, roundName, update } from "./store.js";
 
 const form = $("#start-form");
 const options = (names) => names.map((name) => html("option", { value: name }, name));
@@ -12,7 +12,8 @@ on("#start-form", () => {
   const learning = page.task.kind === "climb"
     ? { method: given.get("method"), trials: number("trials"), data: given.has("data") ? given.getAll("data") : null }
     : { agent: given.get("agent") || null, episodes: number("episodes"), earlier: given.get("earlier") || null };
-  return api.post("start", { ...learning, seed: number("seed"), paced: given.has("paced") });
+  const skills = given.getAll("skills").filter(Boolean);
+  return api.post("start", { ...learning, skills, seed: number("seed"), paced: given.has("paced") });
 }, "submit");
 on("#pause", () => api.post("pause"));
 on("#resume", async () => {
@@ -21,7 +22,7 @@ on("#resume", async () => {
 });
 on("#discard", async () => {
   const { name, rounds } = page.run;
-  if (confirm(`Discard ${isClimb() ? "trial" : "episode"} ${rounds.length}? Nothing will be learned from it.`)) {
+  if (confirm(`Discard ${roundName()} ${rounds.length}? Nothing will be learned from it.`)) {
     await api.post(`${api.runPath(name)}/discard`);
   }
 });
@@ -37,7 +38,8 @@ function figures({ rounds, most_rounds, checks }) {
   const ended = rounds.filter((round) => round.end), count = (list, end) => list.filter((one) => one === end).length;
   const ends = ended.map((round) => round.end);
   if (!isClimb()) {
-    return [[`${ended.length} of ${most_rounds}`, "episodes done"], [count(ends, "goal"), "reached the goal"]];
+    const last = ended.at(-1), way = last?.route ? [[last.route.join(", ") || "drove round", "the last route"]] : [];
+    return [[`${ended.length} of ${most_rounds}`, `${roundName()}s done`], [count(ends, "goal"), "reached the goal"], ...way];
   }
   const tested = checks.length ? [[`${count(checks, "climbed")} of ${checks.length}`, "checks climbed"]] : [];
   return [[ended.length, "trials"], [ends.indexOf("climbed") + 1 || "none", "first climb"], ...tested];
@@ -45,12 +47,14 @@ function figures({ rounds, most_rounds, checks }) {
 
 function renderForm({ task, runs }) {
   const { learning = {} } = task;
-  for (const field of $$("[data-for]")) field.hidden = (field.dataset.for === "climb") !== (task.kind === "climb");
+  for (const field of $$("[data-for]")) field.hidden = !field.dataset.for.includes(task.kind);
   show("#pace", task.simulated);
   if (redraw("[name=agent]", learning, () => options(task.agents))) {
     for (const name of ["agent", "episodes", "method", "trials"]) if (learning[name]) form[name].value = learning[name];
   }
-  redraw("[name=earlier]", runs, () => [html("option", { value: "" }, "nothing"), ...options(runs)]);
+  for (const name of ["earlier", "skills"]) {
+    redraw(`[name=${name}]`, runs, () => [html("option", { value: "" }, "no run"), ...options(runs)]);
+  }
   redraw("#logs", task.play, () => task.play.map((name) =>
     html("label", {}, html("input", { type: "checkbox", name: "data", value: name, checked: "" }), ` Learn from ${name}`)));
 }
@@ -74,6 +78,6 @@ onUpdate(({ task, lab, run }) => {
   show("#pause", live);
   show("#notices", run.name === lab.run);
   show("#report", !live);
-  say("#discard", `Discard last ${isClimb() ? "trial" : "episode"}`);
+  say("#discard", `Discard last ${roundName()}`);
   $("#discard").disabled = run.rounds.length === 0 || !(isIdle() || (live && lab.can_discard));
 });

@@ -108,6 +108,7 @@ on("#undo-course", async () => {
   update({ course, unsaved: null });
   await setCourse(course);
 });
+on("#keep-course", () => setCourse(page.course));
 on("#undo-terrain", () => saveEdits(page.task.edits.slice(0, -1)));
 on("#find-terrain", async () => {
   await api.post("terrain");
@@ -140,6 +141,7 @@ function courseNote({ task, course, unsaved }) {
   const missing = NEEDED.filter((part) => !course[part]);
   if (!task.editable) return "This task is built in. Make one of your own with surefoot init.";
   if (!task.simulated && !task.calibration) return "Calibrate the camera first.";
+  if (task.stale && !unsaved) return "This was drawn under an earlier calibration. Check where it lies now, then keep it or draw it again.";
   if (unsaved) return `Not saved: ${sentence(unsaved)}`;
   return missing.length ? `Still to draw: ${missing.join(", ")}.` : "Saved in the task file.";
 }
@@ -151,6 +153,7 @@ onUpdate(({ task, tool, tab, terrainFound }) => {
   show("#camera-card", !task.simulated);
   show("#course-card", floor);
   show("#terrain-card", floor);
+  show("#keep-course", task.stale);
   show("#corners", tool === "corners");
   say("#calibration", sentence(task.calibration ? `Calibrated: ${task.calibration}` : task.before_calibrating));
   say("#course-note", courseNote(page));

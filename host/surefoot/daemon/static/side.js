@@ -41,7 +41,7 @@ onUpdate((page) => {
     drawScene(scene, (live && lab.reading) || (replayed && { ...replayed, backwards: round.backwards }) || atStart);
   }
 
-  const done = live && round && !page.run.rounds[round.number]?.end ? round.steps : [];
+  const done = live && round?.steps && !page.run.rounds[round.number]?.end ? round.steps : [];
   const coming = { steps: [...done, ...lab?.plan?.steps ?? []], current: done.length + lab?.plan?.current };
   const plan = live ? coming : replayed && { steps: round.steps, current: replayed.step };
   show("#plan-card", scene && page.run && plan);

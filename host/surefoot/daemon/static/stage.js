@@ -28,6 +28,17 @@ function courseShapes(course, size) {
   return course.start ? [...shapes, arrow(course.start, "start", 1.3 * size)] : shapes;
 }
 
+function featureShapes({ obstacles = [], dropout = [] }, size) {
+  return [
+    ...dropout.map((one) => shape(one, "dropout")),
+    ...obstacles.flatMap(({ outline, middle, height }) => [
+      shape({ polygon: outline }, "obstacle"),
+      svg("polyline", { class: "riser", points: points([outline[0], outline.at(-1)]) }),
+      label(middle, `${Number(height.toFixed(3))} m`, size),
+    ]),
+  ];
+}
+
 function place(selector, picture, raw) {
   show(selector, picture);
   const image = $(selector);
@@ -60,7 +71,8 @@ onUpdate((page) => {
   place("#values", floor && layers.values && page.pictures.values);
 
   const course = floor ? run?.course ?? page.course : {};
-  redraw("#course", [course, size], () => courseShapes(course, size));
+  const features = (floor && (run ?? page.task).features) || {};
+  redraw("#course", [course, features, size], () => [...featureShapes(features, size), ...courseShapes(course, size)]);
   const poses = floor && round?.poses ? round.poses.slice(0, (page.moment ?? Infinity) + 1) : [];
   redraw("#track", [poses, layers.path, size], () => poses.length === 0 ? [] : [
     svg("polyline", { class: "path", points: layers.path ? points(poses) : "" }),

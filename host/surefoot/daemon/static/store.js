@@ -31,7 +31,13 @@ export const onUpdate = (render) => renderers.push(render);
 
 export function update(changes = {}) {
   Object.assign(page, changes);
-  for (const render of renderers) render(page);
+  for (const render of renderers) {
+    try {
+      render(page);
+    } catch (error) { // a fault in one part must not freeze the others
+      reportError(error);
+    }
+  }
 }
 
 export function setPicture(layer, picture) {
@@ -53,6 +59,8 @@ export function runOnShow() {
 }
 
 export const isClimb = () => (page.run ?? page.task)?.kind === "climb";
+
+export const roundName = () => ({ climb: "trial", mission: "crossing" })[(page.run ?? page.task)?.kind] ?? "episode";
 
 /** Return the API's path of the picture behind the overlays, and whether it is live. */
 export function backdrop() {
