@@ -8,12 +8,14 @@ from surefoot.climb.observations import Observation
 from surefoot.climb.robot_model import table_of
 from surefoot.climb.trials import Began, Move, Moved, Trial
 from surefoot.daemon.page_desk import PageDesk
+from surefoot.errors import DeviceError
 from surefoot.experiments.climb_rig import ClimbRig
 from surefoot.robots import Robot, Travel
 from surefoot.robots.tracked import Option, TrackedRobot
 from surefoot.runs.files import whole
 from surefoot.runs.logs import LEAST_ROWS, write_log
 from surefoot.tasks.tracked import LimitsSection
+from surefoot.vision.frames import NotSeenError
 
 HELD = 0.3  # seconds for which a key counts as held after the page last said so
 NUDGE = 0.04  # metres; a robot that cannot be called back goes this far at a time
@@ -65,7 +67,7 @@ def play(
     log: Path,
     simulated: bool,
 ) -> None:
-    """Record one take at the obstacle. However it ends, what was seen is kept."""
+    """Record one take at the obstacle. What was seen is kept, unless it was disturbed."""
     rig.onlooker, joystick.take_ended = desk.glimpse, False
     desk.face(backwards)
     start, began = rig.begin(backwards), time.monotonic()
@@ -75,12 +77,18 @@ def play(
             time.sleep(max(0.0, began + seen.time - time.monotonic()))
         return joystick.take_ended or joystick.held() != keys
 
+    disturbed = False
     try:
         while not (rig.end or joystick.take_ended):
             keys = joystick.held()
             rig.run(_option(keys._replace(turn=0), limits), changed)  # the model is of a side view
+    except NotSeenError as trouble:
+        disturbed = True
+        raise DeviceError(f"{trouble}. That take was not kept") from trouble
     finally:
-        if len(rig.seen) >= LEAST_ROWS:
+        if len(rig.seen) < LEAST_ROWS:
+            desk.say("That take was too short to learn from; drive for a few seconds.")
+        elif not disturbed:
             everything = Moved(Move("travel", 0.0), tuple(rig.seen[1:]))
             log.parent.mkdir(exist_ok=True)
             with whole(log) as draft:
@@ -88,8 +96,6 @@ def play(
                     draft, table_of([Trial(Began(0, "play", backwards, start), [everything])])
                 )
             desk.say(f"Recorded {rig.seen[-1].time:.0f} s in {log.name}.")
-        else:
-            desk.say("That take was too short to learn from; drive for a few seconds.")
 
 
 def _option(keys: Keys, limits: LimitsSection) -> Option:

@@ -63,7 +63,7 @@ class PageDesk:
     def glimpse(self, seen: Observation) -> None:
         self._latest = seen
         self._seen.append(seen)
-        if self._paced and self._plan:  # a mission's practice is not on show, and has none
+        if self._paced:
             self._halted.wait(READING_PACE)
         self.check()
 

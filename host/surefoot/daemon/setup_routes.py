@@ -80,11 +80,11 @@ def setup_routes(lab: Lab) -> APIRouter:
         return picture_response(pictures.live_floor(*studio.view()))
 
     @routes.post("/calibrate")
-    def calibrate(corners: Corners | None = None) -> None:
+    def calibrate(corners: Corners | None = None, afresh: bool = False) -> None:
         def fit(_: object) -> None:
             task, picture = lab.setup, studio.frame()
             if corners is None:
-                calibrating.calibrate_by_markers(task, picture)
+                calibrating.calibrate_by_markers(task, picture, afresh=afresh)
             else:
                 sizes = corners.width, corners.depth, corners.camera_height
                 calibrating.calibrate_by_clicks(task, picture, corners.pixels, *sizes)

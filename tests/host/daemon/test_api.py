@@ -194,7 +194,7 @@ def test_play_is_recorded_and_a_climb_learns_from_it(tmp_path):
 def test_a_mission_is_stopped_while_it_practises_and_shown_with_its_obstacles(tmp_path):
     with serving("upstairs", tmp_path) as daemon:
         daemon.call("POST", "start")
-        daemon.state_when(lambda state: state["reading"] or state["error"])
+        daemon.state_when(lambda state: state["notices"] or state["error"])
         daemon.call("POST", "stop")
         state = daemon.idle()
         assert "stopped" in state["error"]

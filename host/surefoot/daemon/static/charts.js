@@ -37,7 +37,7 @@ function curve({ kind, rounds, most_rounds }, climb) {
 }
 
 function cloudPanel(action, clouds, colourOf) {
-  const sizes = clouds.flatMap((cloud) => cloud.outcomes.map(([ahead, left]) => Math.hypot(ahead, left)));
+  const sizes = clouds.flatMap((cloud) => cloud.outcomes.map(([ahead, left]) => Math.max(ahead, -2.6 * ahead, 2.1 * Math.abs(left))));
   const reach = Math.ceil(Math.max(0.005, ...sizes) * 100) / 100, scale = 130 / reach;
   const marks = clouds.flatMap(({ terrain, outcomes }) => outcomes.map(([ahead, left, turn]) => svg("path", {
     d: "M-2 0a2 2 0 1 0 4 0a2 2 0 1 0-4 0M2 0h9", fill: colourOf(terrain), stroke: colourOf(terrain), opacity: 0.55,

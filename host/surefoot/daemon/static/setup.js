@@ -115,14 +115,15 @@ on("#find-terrain", async () => {
   update({ terrainFound: Date.now() });
 });
 
-async function calibrate(corners) {
-  await api.post("calibrate", corners);
+async function calibrate(corners, afresh = false) {
+  await api.post(`calibrate?afresh=${afresh}`, corners);
   choose(null);
   update({ terrainFound: null });
   await reloadTask();
   toast("calibrated");
 }
 on("#by-markers", () => calibrate());
+on("#afresh", () => confirm(sentence(page.task.before_calibrating)) && calibrate(undefined, true));
 on("#corners", () => {
   if (page.taps.length < 4) throw new Error("tap all four corners first");
   const sizes = [...new FormData($("#corners"))].filter(([, value]) => value).map(([name, value]) => [name, Number(value)]);
@@ -154,6 +155,7 @@ onUpdate(({ task, tool, tab, terrainFound }) => {
   show("#course-card", floor);
   show("#terrain-card", floor);
   show("#keep-course", task.stale);
+  show("#afresh", !floor && task.calibration);
   show("#corners", tool === "corners");
   say("#calibration", sentence(task.calibration ? `Calibrated: ${task.calibration}` : task.before_calibrating));
   say("#course-note", courseNote(page));
