@@ -2,12 +2,12 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
 from surefoot.errors import InputError
-from surefoot.geometry import Pose
+from surefoot.geometry import Pose, as_pose
 from surefoot.mission.estimates import Attempt, Estimate
 from surefoot.mission.layout import Gate, Layout
 from surefoot.mission.obstacles import WayUp
@@ -50,6 +50,13 @@ class MissionNavigator(Navigator[str]):
         self.passages = self._passages(ways_up)
         self.actions = (*self._drives, *self.passages)
         self._agent.reroute(self._open, list(self.passages.values()))
+
+    def act(self, pose: Iterable[float]) -> str:
+        here = self._on_course(as_pose(pose))
+        if not self._open.allows(here):  # it is in touch where it was thought not to be
+            self._open = self._course
+            self._agent.reroute(self._open, list(self.passages.values()))
+        return super().act(here)
 
     def dash(self, action: str, pose: Pose) -> Dash:
         """Return what the robot must be handed, for a passage that `act` chose at this pose."""
@@ -133,7 +140,7 @@ class MissionNavigator(Navigator[str]):
         """Keep off the ground just ahead of where the link was lost, unless it is the only way."""
         course, pose, radius = self._open, step.pose, HOLE * self.layout.build.length
         travel = sum(self._drives.get(step.action, ())) / 2
-        ahead = math.copysign(radius, travel) + travel / 2
+        ahead = math.copysign(radius + max(abs(travel), radius / 2) / 2, travel)
         x, y = pose.x + ahead * math.cos(pose.heading), pose.y + ahead * math.sin(pose.heading)
         ys, xs = ((axis + 0.5) * course.resolution for axis in np.indices(course.terrain.shape))
         allowed = course.allowed & (course.goal | (np.hypot(xs - x, ys - y) > radius))

@@ -85,10 +85,22 @@ def test_drives_on_the_floor_are_lengthened_by_its_slip():
     assert targets == pytest.approx([-0.6, 1.0, -1.0 - 0.5 * (0.62 - 0.4)])
 
 
-def test_a_skill_that_keeps_failing_gives_way_to_the_detour():
-    navigator = navigator_for(way_up())
+def practised(navigator):
     for action, move in [*MOVES.items()] * 30:
         navigator.review(Stepped(0, START, action, apply_outcome(START, Outcome(*move)), True, 1.5))
+    return navigator
+
+
+def test_ground_where_the_link_was_lost_is_avoided_until_the_robot_is_heard_there():
+    navigator = practised(navigator_for(way_up()))
+    assert navigator.act(START) == "forward"
+    navigator.review(Stepped(0, START, "forward", START, True, 6.0, "retraced"))
+    assert navigator.act(START) != "forward"
+    assert navigator.act(FOOT) == "climb 1"
+
+
+def test_a_skill_that_keeps_failing_gives_way_to_the_detour():
+    navigator = practised(navigator_for(way_up()))
     assert navigator.act(FOOT) == "climb 1"
     assert unlearned(navigator, []) == []
     for _ in range(4):
