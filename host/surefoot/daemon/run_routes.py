@@ -7,14 +7,20 @@ from typing import Any
 from fastapi import APIRouter, Response
 from fastapi.responses import JSONResponse
 
+from surefoot.daemon.climb_view import ClimbView
 from surefoot.daemon.folder import Folder
+from surefoot.daemon.navigate_view import NavigateView
 from surefoot.daemon.refusals import NotFoundError
 from surefoot.daemon.responses import picture_response
-from surefoot.daemon.run_view import ClimbView, NavigateView, view_of
+from surefoot.runs.climb_run import ClimbRun
 from surefoot.runs.export import csv_of
-from surefoot.runs.opening import open_run
+from surefoot.runs.opening import Run, open_run
 
 OPEN_RUNS = 4
+
+
+def view_of(run: Run) -> NavigateView | ClimbView:
+    return ClimbView(run) if isinstance(run, ClimbRun) else NavigateView(run)
 
 
 def run_routes(folder: Folder) -> APIRouter:

@@ -7,9 +7,10 @@ from pydantic import Field
 
 from surefoot.choices import AGENTS
 from surefoot.daemon import pictures
+from surefoot.daemon.climb_view import side_scene
 from surefoot.daemon.lab import Lab
+from surefoot.daemon.navigate_view import course_shapes, features_of
 from surefoot.daemon.responses import picture_response
-from surefoot.daemon.run_view import course_shapes, features_of, side_scene
 from surefoot.daemon.studio import Studio
 from surefoot.errors import SurefootError
 from surefoot.experiments.floor import is_stale

@@ -8,7 +8,7 @@ import pytest
 
 from support.mutation import mutants
 from surefoot.clock import WallClock
-from surefoot.daemon.run_view import view_of
+from surefoot.daemon.run_routes import view_of
 from surefoot.errors import InputError, SurefootError
 from surefoot.runs.events import Resumed
 from surefoot.runs.export import csv_of

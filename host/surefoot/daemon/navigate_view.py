@@ -1,4 +1,4 @@
-"""A run as viewers see it, live or past. It reads only the run's folder, never the experiment."""
+"""What the page shows of a navigation run or a mission."""
 
 import threading
 from collections import defaultdict
@@ -6,49 +6,22 @@ from functools import cached_property
 from typing import Any
 
 from surefoot.arrays import Picture
-from surefoot.climb import notation
-from surefoot.climb.trials import Trial
 from surefoot.daemon import pictures
-from surefoot.daemon.plans import move_in_words
+from surefoot.daemon.follower import Follower, about
 from surefoot.daemon.refusals import NotFoundError
 from surefoot.experiments.mission_course import obstacles_of
 from surefoot.geometry import outcome_between
 from surefoot.navigate import Course, Navigator
 from surefoot.navigate.episodes import Stepped
-from surefoot.runs.climb_history import ClimbHistory, stage_of
-from surefoot.runs.climb_report import rules_by_subject
-from surefoot.runs.climb_run import ClimbRun
-from surefoot.runs.events import Event, kept
-from surefoot.runs.logs import LEAST_ROWS
+from surefoot.runs.events import Event
 from surefoot.runs.mission_history import crossings_of
 from surefoot.runs.mission_run import MissionRun
 from surefoot.runs.navigate_history import History
 from surefoot.runs.navigate_run import NavigateRun
-from surefoot.runs.opening import Run
-from surefoot.tasks.climb import ClimbTask
 from surefoot.tasks.mission import MissionTask
 from surefoot.tasks.navigate import CourseSection, NavigateTask
 
 MOST_OUTCOMES = 150  # in each cloud
-
-
-class Follower:
-    """Reads only what has been added to a record since it last looked."""
-
-    def __init__(self, run: Run) -> None:
-        self._run, self._reading = run, threading.Lock()
-        self._record: list[Event] = []
-        self._kept: list[Event] = []
-        self._offset = 0
-
-    def events(self) -> list[Event]:
-        with self._reading:
-            if self._run.record_size < self._offset:  # somebody has mended it
-                self._record, self._offset = [], 0
-            if added := list(self._run.read_record(self._offset, len(self._record))):
-                self._record += [event for event, _ in added]
-                self._kept, self._offset = kept(self._record), added[-1][1]
-            return self._kept
 
 
 class NavigateView:
@@ -71,7 +44,7 @@ class NavigateView:
             {"end": None, "steps": len(path) - 1} | endings.get(number, {})
             for number, path in sorted(history.paths.items())
         ]
-        return _about(self.run, history.stop) | {
+        return about(self.run, history.stop) | {
             "finished": len(endings) >= self.run.most_rounds,
             "rounds": rounds,
             "course": course_shapes(self.run.manifest.task.course),
@@ -136,61 +109,6 @@ class NavigateView:
         return told[1]
 
 
-class ClimbView:
-    def __init__(self, run: ClimbRun) -> None:
-        self.run, self._follower = run, Follower(run)
-        self._thinking = threading.Lock()
-        self._explained: tuple[list[Trial], dict[str, Any]] = ([], {"rules": {}, "plan": []})
-
-    def summary(self) -> dict[str, Any]:
-        history, task = ClimbHistory.of(self._follower.events()), self.run.manifest.task
-        rounds = [
-            {
-                "end": trial.end,
-                "stage": stage_of(trial),
-                "seconds": trial.now.time,
-                "furthest": max(seen.x for seen in trial.seen),
-            }
-            for trial in history.trials
-        ]
-        return _about(self.run, history.stop) | {
-            "finished": len(history.checks) >= task.learning.checks,
-            "rounds": rounds,
-            "checks": [check.end for check in history.checks],
-            "scene": side_scene(task),
-        }
-
-    def round(self, number: int) -> dict[str, Any]:
-        trials = ClimbHistory.of(self._follower.events()).trials
-        if not 0 <= number < len(trials):
-            raise NotFoundError(f"the run has no trial {number}")
-        trial = trials[number]
-        readings = [trial.began.start._asdict() | {"step": 0}]
-        readings += [
-            s._asdict() | {"step": at} for at, one in enumerate(trial.moved) for s in one.seen
-        ]
-        steps = [move_in_words(one.move) for one in trial.moved]
-        return {"backwards": trial.began.backwards, "readings": readings, "steps": steps}
-
-    def model(self) -> dict[str, Any]:
-        with self._thinking:
-            trials = ClimbHistory.of(self._follower.events()).trials
-            trials = trials[: len(trials) - (bool(trials) and trials[-1].end is None)]
-            enough = sum(len(trial.seen) for trial in trials) >= LEAST_ROWS
-            if trials != self._explained[0]:
-                told: dict[str, Any] = {"rules": {}, "plan": []}
-                if enough:
-                    model, actions = self.run.learner(trials).explain()
-                    plan = notation.plan_table(model, actions)
-                    told = {"rules": rules_by_subject(model), "plan": plan}
-                self._explained = trials, told
-            return self._explained[1]
-
-
-def view_of(run: Run) -> NavigateView | ClimbView:
-    return ClimbView(run) if isinstance(run, ClimbRun) else NavigateView(run)
-
-
 def course_shapes(course: CourseSection) -> dict[str, Any]:
     return course.model_dump(include={"bounds", "forbidden", "goal", "start"}, exclude_none=True)
 
@@ -207,13 +125,3 @@ def features_of(task: NavigateTask) -> dict[str, Any]:
         "obstacles": obstacles,
         "dropout": [{"polygon": s.outline()} for s in task.radio.dropout],
     }
-
-
-def side_scene(task: ClimbTask) -> dict[str, Any]:
-    return {"obstacle": dict(task.obstacle), "body": task.robot.body.scaled(), "start": task.start}
-
-
-def _about(run: Run, stop: str | None) -> dict[str, Any]:
-    manifest = run.manifest
-    about = {"name": run.path.name, "kind": manifest.kind, "seed": manifest.seed, "stop": stop}
-    return about | {"simulated": manifest.task.robot.simulated, "most_rounds": run.most_rounds}

@@ -1,0 +1,32 @@
+"""A run as viewers follow it, live or past: from its folder, never from the experiment."""
+
+import threading
+from typing import Any
+
+from surefoot.runs.events import Event, kept
+from surefoot.runs.opening import Run
+
+
+class Follower:
+    """Reads only what has been added to a record since it last looked."""
+
+    def __init__(self, run: Run) -> None:
+        self._run, self._reading = run, threading.Lock()
+        self._record: list[Event] = []
+        self._kept: list[Event] = []
+        self._offset = 0
+
+    def events(self) -> list[Event]:
+        with self._reading:
+            if self._run.record_size < self._offset:  # somebody has mended it
+                self._record, self._offset = [], 0
+            if added := list(self._run.read_record(self._offset, len(self._record))):
+                self._record += [event for event, _ in added]
+                self._kept, self._offset = kept(self._record), added[-1][1]
+            return self._kept
+
+
+def about(run: Run, stop: str | None) -> dict[str, Any]:
+    manifest = run.manifest
+    about = {"name": run.path.name, "kind": manifest.kind, "seed": manifest.seed, "stop": stop}
+    return about | {"simulated": manifest.task.robot.simulated, "most_rounds": run.most_rounds}
