@@ -53,9 +53,9 @@ class Layout:
         for obstacle in obstacles:
             np.maximum(self._heights, obstacle.heights(self._xs, self._ys), out=self._heights)
         self.levels = sorted({0.0, *(round(obstacle.kind.height, 6) for obstacle in obstacles)})
-        self._depths = [_depth(np.isclose(self._heights, level)) for level in self.levels]
+        self._depths = [depth_in(np.isclose(self._heights, level)) for level in self.levels]
         self.level = bounds & self._clear(np.max(self._depths, axis=0))
-        self.silent: Mask = _depth(~dropout) * resolution <= RADIO_MARGIN * build.length
+        self.silent: Mask = depth_in(~dropout) * resolution <= RADIO_MARGIN * build.length
         self.allowed = self.level & ~self.silent
         self.gates = [gate for pair in enumerate(obstacles, 1) for gate in self._gates_of(*pair)]
         if (self.silent & self.level).any():
@@ -71,7 +71,7 @@ class Layout:
     def _gates_of(self, number: int, obstacle: Obstacle) -> list[Gate]:
         kind, (radius, highest) = obstacle.kind, (self.build.radius, self.build.highest_drop)
         along, across = obstacle.frame(self._xs, self._ys)
-        alone = _depth(np.isclose(self._heights, obstacle.heights(self._xs, self._ys)))
+        alone = depth_in(np.isclose(self._heights, obstacle.heights(self._xs, self._ys)))
         lane = np.where(np.abs(across) <= obstacle.width / 2 - radius, alone, 0)
 
         def room(*stretches: tuple[float, float]) -> Floats:
@@ -101,7 +101,7 @@ class Layout:
         return depth[inner, inner] * self.resolution >= self.build.radius
 
 
-def _depth(mask: Mask) -> Floats:
+def depth_in(mask: Mask) -> Floats:
     """Return each cell's distance to the nearest outside the mask, which goes on off the array."""
     distance = cv2.distanceTransform(mask.view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
     return np.asarray(distance, np.float32)

@@ -8,6 +8,7 @@ import numpy as np
 
 from surefoot.errors import InputError
 from surefoot.geometry import Pose, as_pose
+from surefoot.mission.borders import with_borders
 from surefoot.mission.estimates import Attempt, Estimate
 from surefoot.mission.layout import Gate, Layout
 from surefoot.mission.obstacles import WayUp
@@ -18,6 +19,7 @@ from surefoot.navigate.agents.surefoot import Surefoot
 from surefoot.navigate.episodes import Stepped
 
 HOLE = 1.0  # wheelbases: the radius of ground avoided where the link was lost
+WHEEL_REACH = 0.6  # wheelbases from the centre
 UNSEEN_DOUBT = 0.2  # in how far the tracks go on ground that they have never been on
 LEAST_GRIP = 0.25
 
@@ -37,7 +39,9 @@ class MissionNavigator(Navigator[str]):
         *,
         terrain: bool = True,
     ) -> None:
-        super().__init__(course, drives, seed=seed, terrain=terrain)
+        bordered = with_borders(course, WHEEL_REACH * layout.build.length)
+        super().__init__(bordered, drives, seed=seed, terrain=terrain)
+        self._ground = course if terrain else self._course  # as seen, with no borders
         self.layout, self._drives = layout, drives
         self._open = self._course  # less the places where the link was lost
         self._seconds: defaultdict[str, list[float]] = defaultdict(list)
@@ -105,7 +109,7 @@ class MissionNavigator(Navigator[str]):
                 name = gate.name + f" by skill {number}" * (number > 1)
                 estimate = self._estimate(name, gate, way_up)
                 passages[name] = Passage(
-                    gate, way_up, estimate, self.layout, self._course, self._traction
+                    gate, way_up, estimate, self.layout, self._ground, self._traction
                 )
         return passages
 
@@ -123,11 +127,12 @@ class MissionNavigator(Navigator[str]):
 
     def _traction(self) -> Traction:
         """Read from what the longest straight drive has done on each terrain."""
-        labels = int(self._course.terrain.max()) + 1
+        labels, modelled = int(self._ground.terrain.max()) + 1, self._course.labels
         travel, doubt = np.ones(labels), np.full(labels, UNSEEN_DOUBT)
         straights = [left * (left == right) for left, right in self._drives.values()]
         action, model = int(np.argmax(straights)), self._agent.model
-        for terrain, label in enumerate(self._course.labels):
+        for label in self._ground.labels:
+            terrain = modelled.index(label if label in modelled else modelled[-1])  # all border
             if straights[action] > 0 and (cloud := model.predict(terrain, action)):
                 shares = cloud.outcomes[:, 0] / straights[action]
                 mean, count = cloud.weights @ shares, model.counts[terrain, action]

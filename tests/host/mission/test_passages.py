@@ -28,10 +28,14 @@ def way_up(rise=0.12, backwards=False):
     return WayUp(Kind(rise, 1, 0.28), Manoeuvre(backwards, ()), 0.62, 5.0, 20, 20)
 
 
-def navigator_for(*ways_up, heading=0.0, more=()):
+def task_with(heading=0.0, more=()):
     step = {"x": 2.6, "y": 1.6, "heading": heading, "rise": 0.12, "width": 3.2, "landing": 1.6}
     course = {"bounds": {"box": [0, 0, 6, 5]}, "goal": {"circle": [5.3, 1, 0.3]}, "start": START}
-    task = MissionTask(course=course, obstacles=[step, *more])
+    return MissionTask(course=course, obstacles=[step, *more])
+
+
+def navigator_for(*ways_up, **layout):
+    task = task_with(**layout)
     layout = layout_of(task)
     return MissionNavigator(blank_mission_course(task, layout), layout, task.robot.actions, ways_up)
 
@@ -97,6 +101,18 @@ def test_ground_where_the_link_was_lost_is_avoided_until_the_robot_is_heard_ther
     navigator.review(Stepped(0, START, "forward", START, True, 6.0, "retraced"))
     assert navigator.act(START) != "forward"
     assert navigator.act(FOOT) == "climb 1"
+
+
+def test_turns_that_fail_astride_two_terrains_are_not_held_against_either():
+    blank = navigator_for(way_up())
+    course = blank_mission_course(task_with(), blank.layout)
+    course.terrain[200:] = 1  # from y = 4
+    navigator = practised(MissionNavigator(course, blank.layout, task_with().robot.actions, []))
+    facing_away, astride = Pose(5.3, 2.5, math.pi / 2), Pose(1.0, 3.9, 0.0)
+    before = navigator.cost_with(facing_away, [])
+    for action, ahead in [("left", -0.24), ("right", 0.24)] * 30:
+        navigator.review(Stepped(0, astride, action, astride._replace(x=1 + ahead), True, 1.5))
+    assert navigator.cost_with(facing_away, []) == pytest.approx(before, rel=0.15)
 
 
 def test_a_skill_that_keeps_failing_gives_way_to_the_detour():
