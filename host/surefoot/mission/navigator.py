@@ -20,6 +20,7 @@ from surefoot.navigate.episodes import Stepped
 
 HOLE = 1.0  # wheelbases: the radius of ground avoided where the link was lost
 WHEEL_REACH = 0.6  # wheelbases from the centre
+BORDER_TURN = 3.0  # times its usual cost: one that fails there fails again when it is repeated
 UNSEEN_DOUBT = 0.2  # in how far the tracks go on ground that they have never been on
 LEAST_GRIP = 0.25
 
@@ -42,6 +43,10 @@ class MissionNavigator(Navigator[str]):
         bordered = with_borders(course, WHEEL_REACH * layout.build.length)
         super().__init__(bordered, drives, seed=seed, terrain=terrain)
         self._ground = course if terrain else self._course  # as seen, with no borders
+        self._borders = [
+            n for n, label in enumerate(self._course.labels) if label > course.terrain.max()
+        ]
+        self._agent.model.erratic.update(self._borders)
         self.layout, self._drives = layout, drives
         self._open = self._course  # less the places where the link was lost
         self._seconds: defaultdict[str, list[float]] = defaultdict(list)
@@ -78,7 +83,9 @@ class MissionNavigator(Navigator[str]):
             super().review(step)
             (seconds := self._seconds[step.action]).append(step.seconds or 1.0)
             cost = SECOND_COST * float(np.median(seconds[-9:]))
-            self._agent.step_costs[self.actions.index(step.action)] = cost
+            costs, (left, right) = self._agent.step_costs, self._drives[step.action]
+            costs[:, (action := self.actions.index(step.action))] = cost
+            costs[self._borders, action] *= 1 if left == right else BORDER_TURN
 
     def has_way(self, start: Pose, ways_up: Sequence[WayUp]) -> bool:
         """Tell whether the goal could be reached at all with these skills."""

@@ -42,6 +42,7 @@ class OutcomeModel:
 
     def __init__(self, terrains: int, actions: int, rng: np.random.Generator) -> None:
         self.counts = np.zeros((terrains, actions), np.int64)
+        self.erratic: set[int] = set()  # terrains that say nothing of how the robot has changed
         self._drifts = [Drift() for _ in range(actions)]
         self._kinship = Kinship(terrains)
         # Samples are stored as they would be with no drift.
@@ -76,7 +77,7 @@ class OutcomeModel:
         sample = np.array([*outcome[:2], usual + wrap_angle(outcome.turn - usual)])
         if self._is_freak(action, sample):
             return
-        if self.counts[pair] >= SETTLED:
+        if self.counts[pair] >= SETTLED and terrain not in self.erratic:
             self._follow_drift(pair, sample)
         # Long-known ground is checked less often, which halves the time to replay a long run.
         if 0 < self.counts[pair] < MEMORY or self.counts[pair] % 8 == 1:

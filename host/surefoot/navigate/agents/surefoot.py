@@ -29,7 +29,7 @@ class Surefoot(Agent):
     def __init__(self, course: Course, actions: int, rng: np.random.Generator) -> None:
         super().__init__(course, actions, rng)
         self.model = OutcomeModel(len(course.labels), actions, rng)
-        self.step_costs = np.full(actions, STEP_COST)  # shares of the value to come
+        self.step_costs = np.full(self.model.counts.shape, STEP_COST)  # shares of the value to come
         self._leaps: Sequence[Leap] = ()
         self._first_tries = FirstTries(course, self.model, rng)
         self._planner: RoutePlanner | None = None
