@@ -13,6 +13,8 @@ import gymnasium
 import joblib
 import numpy as np
 import torch
+from scipy.sparse.csgraph import dijkstra
+from scipy.spatial import KDTree
 from stable_baselines3 import DQN, SAC
 
 from surefoot.tasks.climb import ClimbTask
@@ -45,11 +47,22 @@ class Shaped(gymnasium.Wrapper):
         return sum(self.successes[-WINDOW:]) >= NEEDED
 
 
+def distances_to_goal(course):
+    """Return each cell's distance by allowed ground, so that no wall lures the learner."""
+    cells = np.argwhere(course.allowed)
+    tree = KDTree(cells)
+    links = tree.sparse_distance_matrix(tree, 2.3, output_type="coo_matrix")
+    distances = np.zeros(course.allowed.shape)
+    goals = np.flatnonzero(course.goal[course.allowed])
+    distances[course.allowed] = dijkstra(links, indices=goals, min_only=True)
+    return distances
+
+
 def driver(name, seed):
     env = gymnasium.make("surefoot.environments:surefoot/Navigate-v0", task=name, arena=seed)
     course = env.unwrapped.course
-    goal = (np.argwhere(course.goal).mean(axis=0)[::-1] + 0.5) * course.resolution
-    env = Shaped(env, lambda info: math.dist(info["pose"][:2], goal))
+    distances = distances_to_goal(course)
+    env = Shaped(env, lambda info: distances[course.cell_of(course.nearest_allowed(info["pose"]))])
     return env, lambda steps: DQN(
         "MlpPolicy",
         env,

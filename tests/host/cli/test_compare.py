@@ -98,3 +98,12 @@ def test_results_are_not_reused_once_a_file_of_the_task_has_changed(tmp_path):
     labels.write_text("another")
     with pytest.raises(InputError, match="another task"):
         compare(str(task), out=tmp_path / "out")
+
+
+def test_a_run_outlasts_its_battery(tmp_path):
+    text = find_task("navigate", "paper").read_text()
+    (task := tmp_path / "task.toml").write_text(
+        text.replace("floor =", "battery_sag = 100\nfloor =")
+    )
+    compare(str(task), ["surefoot"], seeds=1, episodes=4, out=tmp_path / "out")
+    assert len(rows(tmp_path / "out" / "episodes.csv")) == 4
