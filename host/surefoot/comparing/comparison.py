@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from surefoot.comparing.contenders import Task, kind_of
+from surefoot.comparing.contenders import DEMONSTRATED, Task, kind_of
 from surefoot.comparing.measures import Measure, measures_for
 from surefoot.comparing.published import Experiment
 from surefoot.comparing.results import Result
@@ -41,6 +41,8 @@ class Comparison:
         notes = [f"{which}, simulated. Shares are means and the rest medians, with 95% intervals."]
         if len(seeds) < 6:
             notes.append("With under six seeds, a median's interval is only the range of the runs.")
+        if any(DEMONSTRATED in contender for contender in self.runs):
+            notes.append("A demonstrated method is first shown ten climbs, which are not counted.")
         return notes + ([f"Published: {self.published.source}"] if self.published else [])
 
     def summary(self) -> list[dict[str, Any]]:
