@@ -20,7 +20,7 @@ from surefoot.runs.files import whole
 from surefoot.runs.page import png_of, write_page
 
 COLOURS = ("#009e73", "#d55e00", "#0072b2", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#777777")
-DASHES = ("-", "--", "-.", ":")  # so that curves that coincide can all be seen
+DASHES = ("-", "--", "-.", ":", (0, (3, 5)))  # so that curves that coincide can all be seen
 MOST_POINTS = 200
 
 Curve = Callable[[Sequence[Result], int], Estimate]  # after so many episodes or trials
@@ -69,7 +69,7 @@ def _draw(axes: Axes, comparison: Comparison, curve: Curve) -> None:
         counts = np.unique(np.linspace(1, longest, MOST_POINTS).round().astype(int))
         values, lows, highs = np.transpose([curve(runs, count) for count in counts])
         axes.plot(
-            counts, values, dash, color=colour, label=name, marker="o" if longest == 1 else ""
+            counts, values, ls=dash, color=colour, label=name, marker="o" if longest == 1 else ""
         )
         axes.fill_between(counts, lows, highs, color=colour, alpha=0.1, linewidth=0)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
