@@ -48,7 +48,8 @@ def fingerprint(task: Task) -> str:
         with (path / "record.jsonl" if path.is_dir() else path).open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
 
-    digest.update(json.dumps(task.model_dump(), default=contents).encode())
+    settings = task.model_dump(exclude={"camera"})  # a simulated run has a camera of its own
+    digest.update(json.dumps(settings, default=contents).encode())
     return digest.hexdigest()
 
 

@@ -63,10 +63,7 @@ def test_a_low_step_is_climbed_and_standing_still_runs_out_of_time():
 
 def test_a_real_robot_is_refused(tmp_path):
     path = tmp_path / "real.toml"
-    path.write_text(
-        f"[obstacle]\nrise = 0.1\n[robot]\nport = '{tmp_path / 'port'}'\n"
-        f"[camera]\nheight = 1\nfloor = [{'{ pixel = [0, 0], place = [0, 0] },' * 4}]"
-    )
+    path.write_text(f"[obstacle]\nrise = 0.1\n[robot]\nport = '{tmp_path / 'port'}'\n[camera]")
     with pytest.raises(InputError, match="real robot"):
         gymnasium.make(CLIMB, task=path)
 
