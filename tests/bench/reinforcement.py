@@ -1,6 +1,6 @@
 """The episodes that Stable-Baselines3 needs in the Gymnasium environments. Needs the `bench` extra.
 
-python tests/bench/reinforcement.py TASK [--seeds 3] [--steps 20000]
+python tests/bench/reinforcement.py TASK [--seeds 3] [--steps 10000]
 
 DQN drives the arenas, and SAC climbs. Each is also paid for getting nearer the goal, since our
 learners are told where that is. It matches them once 19 of 20 episodes in a row succeed.
@@ -21,7 +21,7 @@ from surefoot.tasks.climb import ClimbTask
 from surefoot.tasks.simulated import simulated_task
 
 WINDOW, NEEDED = 20, 19
-SETTINGS = {"learning_rate": 1e-3, "batch_size": 128, "n_steps": 3, "gamma": 0.98}
+SETTINGS = {"learning_rate": 1e-3, "batch_size": 128, "n_steps": 3}
 
 
 class Shaped(gymnasium.Wrapper):
@@ -69,8 +69,9 @@ def driver(name, seed):
         learning_starts=300,
         train_freq=1,
         target_update_interval=250,
-        exploration_fraction=3000 / steps,
-        exploration_final_eps=0.01,
+        exploration_fraction=750 / steps,
+        exploration_final_eps=0.1,  # with less, it learns to circle in safety
+        gamma=0.9,
         seed=seed,
         **SETTINGS,
     )
@@ -87,7 +88,13 @@ def climber(name, seed):
     env = Shaped(env, distance)
     network = {"net_arch": [64, 64]}
     return env, lambda _: SAC(
-        "MlpPolicy", env, ent_coef="auto_0.1", policy_kwargs=network, seed=seed, **SETTINGS
+        "MlpPolicy",
+        env,
+        gamma=0.98,
+        ent_coef="auto_0.1",
+        policy_kwargs=network,
+        seed=seed,
+        **SETTINGS,
     )
 
 
@@ -113,7 +120,7 @@ def main():
     parser.add_argument("task")
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--first-seed", type=int, default=100)
-    parser.add_argument("--steps", type=int, default=20_000)
+    parser.add_argument("--steps", type=int, default=10_000)
     parser.add_argument("--jobs", type=int, default=-1)
     args = parser.parse_args()
     print("| Task | Seed | First success | Episodes to match | Failures | Of the last 20 | Steps |")
