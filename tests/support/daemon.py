@@ -1,5 +1,6 @@
 """`surefoot serve` as a process, with a client for its API and a browser for its page."""
 
+import re
 import shutil
 import signal
 import subprocess
@@ -70,7 +71,8 @@ def serving(task, folder):
             process.send_signal(signal.SIGTERM)
             process.wait(PATIENCE)
             errors.seek(0)
-            assert "Traceback" not in (said := errors.read()), said
+            said = errors.read()
+            assert not re.search("Traceback|Warning", said), said
 
 
 @contextmanager

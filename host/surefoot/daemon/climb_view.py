@@ -33,7 +33,7 @@ class ClimbView:
             for trial in history.trials
         ]
         return about(self.run, history.stop) | {
-            "finished": len(history.checks) >= task.learning.checks,
+            "finished": self._follower.finished(len(rounds)),
             "rounds": rounds,
             "checks": [check.end for check in history.checks],
             "scene": side_scene(task),

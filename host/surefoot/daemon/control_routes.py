@@ -7,12 +7,12 @@ from pydantic import Field
 
 from surefoot.daemon.driving import Keys
 from surefoot.daemon.lab import Lab
-from surefoot.tasks.section import Section
+from surefoot.daemon.responses import Body
 
 Key = Annotated[float, Field(ge=-1, le=1)]
 
 
-class Pace(Section):
+class Pace(Body):
     paced: bool = False
 
 
@@ -27,17 +27,17 @@ class Start(Pace):
     skills: list[str] = Field([])
 
 
-class Ready(Section):
+class Ready(Body):
     request: int
 
 
-class Drive(Section):
+class Drive(Body):
     speed: Key = 0
     turn: Key = 0
     flipper: Key = 0
 
 
-class Play(Section):
+class Play(Body):
     backwards: bool = False
 
 

@@ -167,7 +167,12 @@ class Lab:
 
         def with_current_devices() -> Any:
             self._follow_task_file()
-            return work(desk)
+            try:
+                return work(desk)
+            except DeviceError:
+                if not desk.halted:  # a cable that is put back needs its port opened anew
+                    self.bench.hang_up()
+                raise
 
         return self.worker.submit(Job(name, with_current_devices, desk))
 
@@ -183,15 +188,17 @@ class Lab:
 
     def _idle(self) -> None:
         """Hold on to the robot and keep it awake, or keep trying to reach it."""
-        try:
-            self._follow_task_file()
-            if not self.setup.robot.simulated:
-                self._tend()
-            self._trouble = None
-        except SurefootError as trouble:
-            self._trouble = str(trouble)
+        trouble = None
+        for chore in (self._follow_task_file, self._tend):
+            try:
+                chore()
+            except SurefootError as error:
+                trouble = trouble or str(error)
+        self._trouble = trouble
 
     def _tend(self) -> None:
+        if self.setup.robot.simulated:
+            return
         try:
             (robot := self.bench.robot()).tend()
         except DeviceError:

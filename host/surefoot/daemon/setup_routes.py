@@ -10,7 +10,7 @@ from surefoot.daemon import pictures
 from surefoot.daemon.climb_view import side_scene
 from surefoot.daemon.lab import Lab
 from surefoot.daemon.navigate_view import course_shapes, features_of
-from surefoot.daemon.responses import picture_response
+from surefoot.daemon.responses import Body, picture_response
 from surefoot.daemon.studio import Studio
 from surefoot.errors import SurefootError
 from surefoot.experiments.floor import is_stale
@@ -18,21 +18,21 @@ from surefoot.lab import calibrating, doctor
 from surefoot.runs.opening import KINDS
 from surefoot.tasks.climb import ClimbTask
 from surefoot.tasks.navigate import TerrainEdit
-from surefoot.tasks.section import Section, metres
+from surefoot.tasks.section import metres
 from surefoot.tasks.shapes import Area
 from surefoot.vision.labels import PALETTE
 
 Length = Annotated[float, Field(gt=0), metres(100)]
 
 
-class Drawing(Section):
+class Drawing(Body):
     bounds: Area
     forbidden: Area = Field([])
     goal: Area
     start: tuple[float, float, float]
 
 
-class Corners(Section):
+class Corners(Body):
     pixels: list[tuple[float, float]] = Field(min_length=4, max_length=4)
     width: Length
     depth: Length

@@ -1,18 +1,25 @@
 """Setting the floor up between runs: the live picture, its calibration and its terrains."""
 
+from contextlib import suppress
 from typing import Any
 
 from surefoot.arrays import Ints, Picture
 from surefoot.daemon import pictures
 from surefoot.daemon.lab import Lab
 from surefoot.daemon.refusals import NotFoundError, NotNowError
-from surefoot.errors import DeviceError
-from surefoot.experiments.floor import check_in_view, found_terrain, open_course, painted_terrain
+from surefoot.errors import DeviceError, InputError
+from surefoot.experiments.floor import (
+    check_in_view,
+    found_terrain,
+    is_stale,
+    open_course,
+    painted_terrain,
+)
 from surefoot.experiments.mission_course import blank_course_of
 from surefoot.experiments.terrain_edits import edited
 from surefoot.lab.calibrating import calibration_of
 from surefoot.tasks.camera import required
-from surefoot.tasks.navigate import CourseSection, NavigateTask, TerrainEdit
+from surefoot.tasks.navigate import CourseSection, NavigateTask, TerrainEdit, TerrainSection
 from surefoot.vision.calibration import Calibration
 
 
@@ -41,14 +48,21 @@ class Studio:
 
     def save_course(self, drawing: dict[str, Any]) -> None:
         calibration = None if self._lab.setup.robot.simulated else self.calibration()
+        stale = False
+        with suppress(InputError):  # there may be no course yet
+            stale = bool(calibration and is_stale(self._lab.task.floor_task().course, calibration))
 
         def check(task: NavigateTask) -> None:
-            blank_course_of(task)
+            blank_course_of(
+                task.model_copy(update={"terrain": TerrainSection()}) if stale else task
+            )
             if calibration:
                 check_in_view(task.course, calibration)
 
         stamp = {"coordinates": calibration.coordinates} if calibration else {}
         self._lab.task.save("course", drawing | stamp, check)
+        if stale:  # nobody has seen where the corrections now lie
+            self.save_edits([])
 
     def find_terrain(self) -> None:
         """Segment the floor as a run would now."""

@@ -18,6 +18,7 @@ from surefoot.vision.side_view import BLIND, SideView
 
 UPRIGHT = 0.05  # radians from the starting angle
 MOST_RAISINGS = 3
+ALOFT = 0.16  # wheelbases above where the calibration has it stand
 SHOVE_SECONDS = 1.0
 MISPLACED = 0.2  # wheelbases from the start
 
@@ -82,6 +83,11 @@ class CameraSite:
         if abs(error := sighting.along - self._task.start) > MISPLACED * self._task.wheelbase:
             way = "further from" if error > 0 else "nearer to"
             return f"Move the robot {abs(error):.2f} m {way} the obstacle, and let go"
+        if (
+            sighting.up
+            > self._task.robot.body.scaled()["wheel_radius"] + ALOFT * self._task.wheelbase
+        ):
+            return "Stand the robot on the floor and let go. If it is there, calibrate again"
         self._floor = sighting.up
         return None
 
@@ -131,6 +137,7 @@ class CameraRig(ClimbRig):
         shown = [seen for seen in self.seen if seen.time > now.time - SHOVE_SECONDS]
         recent = [seen for seen in self.seen if seen.time > now.time - SHOVE_SECONDS - self._lag]
         if self._handling.is_lifted(recent, self._backwards):
+            self.site.view.check_aim()  # a knock to the camera looks much the same
             raise NotSeenError("the robot was picked up, or else robot.body is not as measured")
         if self._handling.is_shoved(recent, shown):
             raise NotSeenError("the robot was moved by hand")

@@ -25,7 +25,8 @@ class Handling:
     def is_lifted(self, recent: Sequence[Observation], backwards: bool) -> bool:
         postures = [*recent[:: math.ceil(len(recent) / POSTURES)], recent[-1]]
         air = min(self._air_under(recent[-1], posture, backwards) for posture in postures)
-        return air > LEAST_LIFT * self._body["wheelbase"]
+        sunk = -recent[-1].z  # so it was being held when the trial began
+        return max(air, sunk) > LEAST_LIFT * self._body["wheelbase"]
 
     def is_shoved(self, recent: Sequence[Observation], shown: Sequence[Observation]) -> bool:
         """`shown` is the later part of `recent`, whose fixes are of no earlier time than that."""

@@ -6,6 +6,7 @@ import numpy as np
 
 from surefoot.errors import InputError
 from surefoot.experiments.floor import blank_course, open_course, paint
+from surefoot.experiments.terrain_edits import edited
 from surefoot.geometry import Pose
 from surefoot.mission.curriculum import hoped_for
 from surefoot.mission.layout import Layout
@@ -62,8 +63,11 @@ def way_up_of(skill: SkillFile) -> WayUp:
 def blank_course_of(task: NavigateTask) -> Course:
     """Return the checked course of a navigation task or a mission, with one terrain."""
     if isinstance(task, MissionTask):
-        return blank_mission_course(task, layout_of(task))
-    return blank_course(task.course)
+        course = blank_mission_course(task, layout_of(task))
+    else:
+        course = blank_course(task.course)
+    edited(course.terrain, task.terrain.edits, course.resolution)  # refuses places that are off it
+    return course
 
 
 def blank_mission_course(task: MissionTask, layout: Layout) -> Course:

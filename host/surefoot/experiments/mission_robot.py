@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from surefoot.arrays import Floats
 from surefoot.climb.observations import LEVEL
 from surefoot.climb.trials import Move
@@ -58,6 +60,7 @@ class MissionRobot(WatchedRobot):
         super().__init__(task, course, replace(rig, calibration=calibration), report)
         assert isinstance(rig.robot, TrackedRobot)
         self._robot, self._limits, self._layout = rig.robot, task.robot.limits, layout
+        self._rest_at_start += layout.height_under([np.array(self._start[:2])] * len(layout.levels))
         self._retrace = task.radio.retrace
         self._retreats = 0
 

@@ -29,6 +29,8 @@ class Navigation:
     def __init__(self, run: NavigateRun) -> None:
         self._run, self._task = run, run.manifest.task
         self._blank = self._blank_course()
+        if not run.has_floor:  # refuses places that are off the course
+            edited(self._blank.terrain, self._task.terrain.edits, self._blank.resolution)
         earlier = None if run.has_floor else self._task.learning.earlier
         self._inheritance = Inheritance(earlier, self._task) if earlier else None
 

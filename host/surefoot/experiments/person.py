@@ -4,6 +4,7 @@ import math
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+from surefoot.errors import DeviceError
 from surefoot.experiments.desk import Desk
 from surefoot.geometry import Pose
 from surefoot.robots import Robot
@@ -30,9 +31,17 @@ class Person:
         """Wait until it is done, keeping the robot awake meanwhile."""
         answered = threading.Event()
 
-        def tend() -> None:
+        def tend() -> DeviceError | None:
+            trouble = None
             while not answered.wait(TEND_PERIOD):
-                self._robot.tend()
+                try:
+                    self._robot.tend()
+                    trouble = None
+                except DeviceError as error:
+                    if trouble is None:  # told now, before anyone carries it back in vain
+                        self._desk.say(f"Meanwhile: {error}")
+                    trouble = error
+            return trouble
 
         with ThreadPoolExecutor(1) as pool:
             tending = pool.submit(tend)
@@ -40,4 +49,5 @@ class Person:
                 self._desk.ask(request)
             finally:
                 answered.set()
-        tending.result()
+        if trouble := tending.result():
+            raise trouble

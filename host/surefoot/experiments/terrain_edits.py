@@ -16,7 +16,9 @@ def edited(terrain: Ints, edits: Sequence[TerrainEdit], resolution: float) -> In
     def label_at(x: float, y: float) -> int:
         row, col = int(y // resolution), int(x // resolution)
         if not (0 <= row < len(terrain) and 0 <= col < terrain.shape[1]):
-            raise InputError(f"terrain.edits names ({x:g}, {y:g}), outside the bounds; remove that")
+            raise InputError(
+                f"terrain.edits names ({x:g}, {y:g}), outside the bounds; undo or remove that edit"
+            )
         return int(terrain[row, col])
 
     terrain = terrain.copy()

@@ -22,6 +22,9 @@ Seen = TypeVar("Seen")
 
 RETRY_PERIOD = 1.0  # seconds
 MOST_PLACINGS = 10
+NEAR, ASKEW = 0.1, 0.5  # metres and radians from the start, for a small robot
+MISMEASURED = 0.03  # metres, in the height that a task gives its marker
+SIDES = ("to its left", "to its right")
 SLIDE, COAST = 3.0, 0.05  # no move goes further than so many times its travel, plus so many metres
 STALE = 1.0  # seconds after which a pose is checked before it is acted on
 SHIFT, SWIVEL = 0.01, 0.05  # metres and radians
@@ -48,23 +51,50 @@ class WatchedRobot:
         self._locator = Locator(
             rig.camera, rig.calibration, finder, marker.height, rig.clock, marker.size
         )
+        self._near = max(NEAR, 1.5 * marker.size)
+        self._rest_at_start = marker.height + MISMEASURED  # until it has been seen there
         self._idle_moves = 0
         self._pose, self._seen_at = self._start, -math.inf
 
     def photograph_floor(self) -> Picture:
-        self._rig.operator.clear_floor()
-        return self._wait_for(self._locator.photograph)[0]
+        for _ in range(MOST_PLACINGS):
+            self._rig.operator.clear_floor()
+            photo = self._wait_for(self._locator.photograph)[0]
+            gaps = (
+                math.dist(pose[:2], self._course.nearest_allowed(pose)[:2])
+                for pose in self._locator.places_in(photo)
+            )
+            if all(gap > self._near for gap in gaps):
+                return photo
+            self._report(Paused(trouble := "the robot is still on the course"))
+        raise InputError(f"{trouble}; it must be out of the way for one photograph")
 
     def reset(self) -> Pose:
         for _ in range(MOST_PLACINGS):
             self._rig.operator.place_robot(self._start)
-            pose, _ = self._locate()
-            if not (ending := self._course.ending(pose, pose)):
+            self._locator.rest = self._rest_at_start
+            pose, _ = self._locate(level=True)
+            if not (trouble := self._misplacement(pose)):
+                self._rest_at_start = min(self._rest_at_start, self._locator.rest)
                 return pose
-            where = "in the goal" if ending == "goal" else "outside the bounds"
-            trouble = f"the robot was put down at ({pose.x:.3f}, {pose.y:.3f}), which is {where}"
             self._report(Paused(trouble))
-        raise InputError(f"{trouble}; move the start further from the edge")
+        raise InputError(f"{trouble}; if it cannot stand there, move the start")
+
+    def _misplacement(self, pose: Pose) -> str | None:
+        """The way is told as the robot sees it, since nobody can see the floor's axes."""
+        ahead, left, turn = outcome_between(pose, self._start)
+        ways = [
+            f"move it {abs(metres):.2f} m {names[metres < 0]}"
+            for metres, names in ((ahead, ("forward", "back")), (left, SIDES))
+            if math.hypot(ahead, left) > self._near and abs(metres) > self._near / 2
+        ]
+        ways += [f"turn it {abs(math.degrees(turn)):.0f}° {SIDES[turn < 0]}"] * (abs(turn) > ASKEW)
+        if ways:
+            return f"the robot is not at the start; {', then '.join(ways)}"
+        if ending := self._course.ending(pose, pose):
+            where = "in the goal" if ending == "goal" else "outside the bounds"
+            return f"the robot was put down at ({pose.x:.3f}, {pose.y:.3f}), which is {where}"
+        return None
 
     def step(self, action: str) -> Arrival:
         travel, before = Travel(*self._actions[action]), self._pose

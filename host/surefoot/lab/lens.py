@@ -38,5 +38,6 @@ def keep_lens(task: LabTask, size: tuple[int, int], lens: Lens) -> bool:
         return False
     places = np.concatenate(list(earlier.markers.values()))
     floor = calibrate_floor(size, lens, places, earlier.pixels_of(places), upright=earlier.upright)
-    save_calibration(path, replace(floor, markers=earlier.markers, view=earlier.view))
+    kept = replace(floor, markers=earlier.markers, view=earlier.view)
+    save_calibration(path, replace(kept, coordinates=earlier.coordinates))
     return True

@@ -64,7 +64,9 @@ def kept(events: Iterable[Event]) -> list[Event]:
     remaining: list[Event] = []
     beginnings: list[int] = []
     for event in events:
-        if isinstance(event, Started | Began):
+        last = remaining[beginnings[-1]] if beginnings else None
+        again = isinstance(event, Started) and isinstance(last, Started) and event[0] == last[0]
+        if isinstance(event, Started | Began) and not again:  # an episode that was cut off is one
             beginnings.append(len(remaining))
         if not isinstance(event, Discarded):
             remaining.append(event)

@@ -13,7 +13,7 @@ from surefoot.vision.calibration import Calibration
 from surefoot.vision.camera import Camera
 from surefoot.vision.frames import PATIENCE, Frames, only_one
 from surefoot.vision.frames import NotSeenError as NotSeenError
-from surefoot.vision.markers import MarkerFinder, marker_height, marker_pose
+from surefoot.vision.markers import MarkerFinder, grey_of, marker_height, marker_pose
 from surefoot.vision.tracker import MarkerTracker
 
 STILL_DISTANCE, STILL_TURN = 0.003, 0.03  # between two frames of a robot at rest
@@ -23,7 +23,7 @@ LEAST_GROWTH = 0.7  # pixels along the marker's side, for a lift to be believed
 HIDDEN_SECONDS, HIDDEN_FRAMES = 0.6, 3  # a hand needs longer than this to move a robot
 LIFTED_FRAMES = 2
 
-LIFTED = "the robot has been picked up; put it down on the floor"
+LIFTED = "the robot has been picked up; put it down on the floor, or else check robot.marker"
 
 
 class Locator:
@@ -40,15 +40,20 @@ class Locator:
     ) -> None:
         self._camera, self._calibration, self._clock = camera, calibration, clock
         self._marker_height, self._marker_size = marker_height, marker_size
+        self._finder = finder
         self._frames = Frames(camera, calibration, clock)
         self._tracker, self._watcher = MarkerTracker(finder), MarkerTracker(finder)
-        self._rest: float | None = None  # how high the marker looked when last located
+        self.rest: float | None = None  # how high the marker looked when last located
 
     def photograph(self) -> Picture:
         """Return a picture taken from now on, or raise `NotSeenError`."""
         picture = self._frames.taken_after(self._clock.now())
         self._frames.check_aim(picture)
         return picture
+
+    def places_in(self, picture: Picture) -> list[Pose]:
+        found = self._finder.find(picture)
+        return [marker_pose(corners, self._calibration, self._marker_height) for corners in found]
 
     def locate(self, *, level: bool = False) -> Pose:
         """Return the mean of two agreeing poses seen from now on, or raise `NotSeenError`.
@@ -61,12 +66,12 @@ class Locator:
             picture = self._frames.taken_after(since)
             try:
                 corners = only_one(self._tracker.find(picture))
-                if level and self._is_lifted(corners):
+                if level and self._is_lifted(picture, corners):
                     raise NotSeenError(LIFTED)
                 pose = marker_pose(corners, self._calibration, self._marker_height)
                 if earlier and (mean := _mean_if_still(earlier, pose)):
                     self._frames.check_aim(picture)
-                    self._rest = self._height_of(corners)
+                    self.rest = self._height_of(picture, corners)
                     return mean
                 earlier = pose
                 self._clock.sleep(STILL_SECONDS)
@@ -94,7 +99,8 @@ class Locator:
             if (frame := self._camera.read()) is None:
                 continue
             if found := self._watcher.find(frame[0]):
-                lifted, misses = lifted + 1 if all(map(self._is_lifted, found)) else 0, []
+                aloft = all(self._is_lifted(frame[0], corners) for corners in found)
+                lifted, misses = lifted + 1 if aloft else 0, []
             else:
                 misses.append(frame[1])
             if lifted >= LIFTED_FRAMES:
@@ -105,14 +111,18 @@ class Locator:
                     "or add light if it blurs"
                 )
 
-    def _height_of(self, corners: Floats) -> float:
-        size = self._marker_size
-        return marker_height(corners, self._calibration, size) if size else 0.0
+    def _height_of(self, picture: Picture, corners: Floats) -> float:
+        if not (size := self._marker_size):
+            return 0.0
+        outline = self._finder.reader.true_outline(grey_of(picture), corners)
+        return marker_height(outline, self._calibration, size)
 
-    def _is_lifted(self, corners: Floats) -> bool:
+    def _is_lifted(self, picture: Picture, corners: Floats) -> bool:
         doubt = self._calibration.camera[2] * LEAST_GROWTH / math.dist(*corners[:2])
-        rest = self._rest
-        return rest is not None and self._height_of(corners) - rest > max(LEAST_LIFT, doubt)
+        rest = self.rest
+        return rest is not None and self._height_of(picture, corners) - rest > max(
+            LEAST_LIFT, doubt
+        )
 
 
 def _mean_if_still(a: Pose, b: Pose) -> Pose | None:

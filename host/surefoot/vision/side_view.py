@@ -69,6 +69,9 @@ class SideView:
             if self._clock.now() > since + PATIENCE:
                 raise NotSeenError(self._trouble)
             self._clock.sleep(POLL_PERIOD)
-        _, sighting, picture = self._latest
-        self._frames.check_aim(picture)
-        return sighting
+        self.check_aim()
+        return self._latest[1]
+
+    def check_aim(self) -> None:
+        if self._latest:
+            self._frames.check_aim(self._latest[2])

@@ -95,6 +95,13 @@ def test_a_discarded_episode_is_forgotten_and_driven_again(finished, tmp_path):
     assert run.record_path.read_bytes().startswith(finished.record_path.read_bytes())
 
 
+def test_a_discard_takes_back_the_try_that_was_cut_off_too(finished, tmp_path):
+    run = cut_copy(finished, tmp_path / "run", finished.record_size - 300)
+    with carry_on(run).writing(WallClock()) as record:
+        record(Discarded())
+    assert {step.episode for step in History.of(run.events()).lessons} == {0, 1}
+
+
 @pytest.mark.parametrize("method", ["surefoot", "paper"])
 def test_a_climb_cut_anywhere_goes_on_with_the_next_trial(tmp_path, method):
     learning = {"method": method, "trials": 5, "play": 2, "checks": 2}

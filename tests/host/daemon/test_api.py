@@ -118,6 +118,9 @@ def test_merged_and_painted_terrains_reach_the_next_run(daemon, folder):
     assert colours("terrain.png") == 1
     daemon.call("PUT", "terrain/edits", [merge | {"like": [5, 5]}], status=400)
     daemon.call("PUT", "terrain/edits", [merge, {"area": {"box": [0.3, 0.3, 0.5, 0.4]}}])
+    narrow = {"bounds": {"box": [0.2, 0.2, 0.9, 0.9]}, "goal": {"box": [0.8, 0.2, 0.9, 0.9]}}
+    refusal = daemon.call("PUT", "course", narrow | {"start": [0.4, 0.4, 0]}, status=400)
+    assert "terrain.edits" in refusal["error"]
     daemon.call("POST", "start", {"episodes": 1, "earlier": "task-001"})
     with np.load(folder / "runs" / daemon.idle()["run"] / "course.npz") as course:
         terrain = course["terrain"]
@@ -188,6 +191,7 @@ def test_play_is_recorded_and_a_climb_learns_from_it(tmp_path):
         assert daemon.state_when(lambda state: state["plan"])["plan"]["steps"]
         name = daemon.idle()["run"]
         assert daemon.call("GET", f"runs/{name}/model")["rules"]
+        assert daemon.call("GET", f"runs/{name}")["finished"]
     assert (tmp_path / "runs" / name / "data-001.csv").exists()
 
 

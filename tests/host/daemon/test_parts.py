@@ -1,14 +1,22 @@
 import threading
+from contextlib import closing
+from unittest.mock import Mock
 
+import pytest
 from starlette.datastructures import Headers
 
 from support.programs import wait_until
 from surefoot.climb.observations import Observation
 from surefoot.climb.trials import Move, Planned
 from surefoot.daemon import guard
+from surefoot.daemon.folder import Folder
+from surefoot.daemon.lab import Lab
 from surefoot.daemon.page_desk import PageDesk
 from surefoot.daemon.plans import plan_in_words
+from surefoot.daemon.task_file import TaskFile
 from surefoot.daemon.worker import Job, Worker
+from surefoot.errors import DeviceError
+from surefoot.experiments import person
 
 
 def test_a_flood_of_requests_is_refused_but_never_a_stop(monkeypatch):
@@ -44,3 +52,20 @@ def test_a_job_that_re_arms_just_after_a_stop_leaves_the_robot_stopped():
     assert calls[0] == calls[-1] == "stop"
     assert "rearm" in calls
     worker.close(5)
+
+
+def test_a_robot_whose_link_failed_in_a_job_is_connected_anew(tmp_path):
+    (path := tmp_path / "task.toml").write_text("[robot]\nport = 'unused'")
+    bench = Mock(connected=None)
+    lab = Lab(TaskFile(path), Folder(tmp_path), lambda task: bench)
+    with closing(lab), pytest.raises(DeviceError):
+        lab.do("driving", Mock(side_effect=DeviceError("the cable is out")))
+    bench.hang_up.assert_called_once()
+
+
+def test_a_battery_that_goes_flat_during_a_request_is_told_at_once(monkeypatch):
+    monkeypatch.setattr(person, "TEND_PERIOD", 0.01)
+    desk, robot = Mock(), Mock(**{"tend.side_effect": DeviceError("flat")})
+    desk.ask = lambda request: wait_until(lambda: desk.say.called)
+    with pytest.raises(DeviceError, match="flat"):
+        person.Person(robot, desk).stand_clear()

@@ -219,3 +219,45 @@ def test_a_record_cut_in_mid_line_opens_and_a_damaged_one_is_named(tmp_path):
         run.record_path.write_bytes(damage + b"\n" + record)
         with pytest.raises(InputError, match="line 1 "):
             run.events()
+
+
+def placing(experiment, *mistakes):
+    """Have the person make each mistake in turn, and then put the robot down properly."""
+    stage, left = experiment.stage, list(mistakes)
+    place = stage.place_robot
+
+    def place_robot(start):
+        stage.lift = 0.0
+        place(start)
+        if left:
+            left.pop(0)(stage)
+
+    stage.place_robot = place_robot
+
+
+def test_an_episode_waits_until_the_robot_is_really_at_the_start(tmp_path):
+    placing(
+        experiment := Experiment(tmp_path),
+        lambda stage: stage.body.place(0.9, 0.7, 0.0),
+        lambda stage: stage.body.place(0.4, 0.4, 1.57),
+    )
+    first, second, started, *_ = experiment.go()
+    assert first.reason.endswith("move it 0.50 m back, then move it 0.30 m to its right")
+    assert second.reason.endswith("turn it 90° to its right")
+    assert started.pose == pytest.approx((0.4, 0.4, 0), abs=0.15)
+
+
+def test_a_robot_held_over_the_start_does_not_drive(tmp_path):
+    placing(experiment := Experiment(tmp_path), lambda stage: setattr(stage, "lift", 0.15))
+    with pytest.raises(DeviceError, match="picked up"):
+        experiment.go()
+    assert experiment.steps == 0
+
+
+def test_the_floor_is_not_photographed_with_the_robot_on_it(tmp_path):
+    stage = (experiment := Experiment(tmp_path)).stage
+    stage.place_robot((0.7, 0.7, 0))
+    answers = [stage.clear_floor, lambda: None]
+    stage.clear_floor = lambda: answers.pop()()
+    assert experiment.go()[0] == Paused("the robot is still on the course")
+    assert not answers

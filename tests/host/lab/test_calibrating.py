@@ -99,6 +99,7 @@ def test_coordinates_outlive_a_bump_a_moved_marker_and_a_new_lens(tmp_path):
     np.testing.assert_allclose(corners_by(second), before, atol=0.002)
 
     assert keep_lens(task, second.size, calibrate_lens(stage.wave_chessboard((9, 6)), (9, 6)))
+    assert load_calibration(task.camera.calibration).coordinates == first.coordinates != ""
     third = calibration_of(task.camera, "navigate")
     np.testing.assert_allclose(corners_by(third), before, atol=0.002)
     assert third.camera[2] == pytest.approx(stage.camera.position[2], rel=0.02)

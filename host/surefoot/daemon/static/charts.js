@@ -29,9 +29,9 @@ function curve({ kind, rounds, most_rounds }, climb) {
   const grid = [0, 0.5, 1].flatMap((share) =>
     [rule(34, 130 - 110 * share, 364, 130 - 110 * share), text(29, 134 - 110 * share, "end", top * share)]);
   return [
-    svg("svg", { class: "chart", viewBox: "0 0 372 150" }, ...grid, ...bars,
+    svg("svg", { class: "chart", viewBox: "0 0 372 164" }, ...grid, ...bars,
       text(0, 10, "start", measure), text(34 + width / 2, 144, "middle", 1),
-      text(199, 144, "middle", roundName()), text(364 - width / 2, 144, "middle", count)),
+      text(199, 158, "middle", roundName()), text(364 - width / 2, 144, "middle", count)),
     key(Object.values(ENDINGS).slice(climb ? 3 : 0, climb ? 6 : 3)),
   ];
 }

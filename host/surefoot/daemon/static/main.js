@@ -41,6 +41,7 @@ function status({ lab, lost, task }) {
 
 function trouble({ lab, lost, task, tab }) {
   if (lost || !lab) return lost;
+  if (lab.request && lab.notices.at(-1)?.startsWith("Meanwhile")) return lab.notices.at(-1);
   if (lab.activity !== "idle") return lab.paused && `Paused: ${lab.paused}`;
   return lab.robot.trouble ?? lab.error ?? (tab === "run" && task?.problem);
 }
