@@ -61,6 +61,20 @@ class Manoeuvre(NamedTuple):
     backwards: bool
     moves: tuple[Move, ...]
 
+    @property
+    def travel(self) -> float:
+        """How far its tracks run toward the obstacle, in all."""
+        ahead = sum(move.target for move in self.moves if move.control == "travel")
+        return -ahead if self.backwards else ahead
+
+    def shortened(self, metres: float) -> "Manoeuvre":
+        """Return it with up to so much taken off its last drives toward the obstacle."""
+        way, moves = -1 if self.backwards else 1, list(self.moves)
+        for at, move in reversed(list(enumerate(moves))):
+            if move.control == "travel" and (cut := min(metres, way * move.target - 0.01)) > 0:
+                moves[at], metres = move._replace(target=move.target - way * cut), metres - cut
+        return self._replace(moves=tuple(moves))
+
 
 class Began(NamedTuple):
     trial: int  # counting from 0

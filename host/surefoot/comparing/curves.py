@@ -3,8 +3,6 @@
 from collections.abc import Callable, Sequence
 from itertools import cycle
 from pathlib import Path
-from types import SimpleNamespace
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -17,7 +15,7 @@ from surefoot.comparing.measures import first
 from surefoot.comparing.results import Result
 from surefoot.comparing.statistics import Estimate, median, share
 from surefoot.runs.files import whole
-from surefoot.runs.page import png_of, write_page
+from surefoot.runs.page import fill_template, png_of
 
 COLOURS = ("#009e73", "#d55e00", "#0072b2", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#777777")
 DASHES = ("-", "--", "-.", ":", (0, (3, 5)))  # so that curves that coincide can all be seen
@@ -30,10 +28,8 @@ def write_report(comparison: Comparison, folder: Path) -> None:
     figure = curves(comparison)
     with whole(folder / "curves.png") as draft:
         draft.write_bytes(png_of(figure))
-    page: Any = SimpleNamespace(
-        kind="compare", manifest=comparison, report_path=folder / "report.html"
-    )
-    write_page(page, {"curves": figure}, table=comparison.table(), notes=comparison.notes)
+    facts = {"manifest": comparison, "table": comparison.table(), "notes": comparison.notes}
+    fill_template("compare", folder / "report.html", {"curves": figure}, facts)
 
 
 def curves(comparison: Comparison) -> Figure:

@@ -80,4 +80,4 @@ def _goals(episodes: Sequence[Round]) -> float:
 
 def _usual_length(rounds: Sequence[Round], end: str) -> float | None:
     lengths = [one.length for one in rounds if one.end == end]
-    return statistics.median(lengths) if lengths else None
+    return statistics.median(lengths) if lengths else math.inf if rounds else None

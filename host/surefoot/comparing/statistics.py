@@ -20,13 +20,13 @@ def share(shares: Sequence[float], tries: int = 1) -> Estimate:
     """Return the mean of each run's share of `tries`, with Wilson's interval.
 
     The sample size is as many independent tries as would vary as much as these runs do, after Korn
-    and Graubard. Runs that all agree count each try.
+    and Graubard. Runs that all agree count once each, since the next might fail throughout.
     """
     runs, mean = len(shares), float(np.mean(shares))
-    size = float(runs * tries if runs > 1 else 1)
+    size = float(runs)
     if runs > 1 and (variance := float(np.var(shares, ddof=1)) / runs) > 1e-12:
         caution = (Z / special.stdtrit(runs - 1, 0.975)) ** 2
-        size = min(max(mean * (1 - mean) / variance * caution, runs), size)
+        size = min(max(mean * (1 - mean) / variance * caution, runs), runs * tries)
     centre = mean + Z**2 / (2 * size)
     reach = Z * math.sqrt(mean * (1 - mean) / size + Z**2 / (4 * size**2))
     low, high = (round((centre + side * reach) / (1 + Z**2 / size), 9) for side in (-1, 1))

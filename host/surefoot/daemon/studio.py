@@ -10,10 +10,9 @@ from surefoot.daemon.refusals import NotFoundError, NotNowError
 from surefoot.errors import DeviceError, InputError
 from surefoot.experiments.floor import (
     check_in_view,
-    found_terrain,
     is_stale,
     open_course,
-    painted_terrain,
+    terrain_of,
 )
 from surefoot.experiments.mission_course import blank_course_of
 from surefoot.experiments.terrain_edits import edited
@@ -67,11 +66,7 @@ class Studio:
     def find_terrain(self) -> None:
         """Segment the floor as a run would now."""
         task, (picture, calibration) = self._lab.task.floor_task(), self.view()
-        blank = blank_course_of(task)
-        terrain = painted_terrain(task.terrain, blank, calibration)
-        if terrain is None:
-            floor = calibration.floor_view(picture, blank.terrain.shape, blank.resolution)
-            terrain = found_terrain(task.terrain, blank, floor)
+        terrain = terrain_of(task.terrain, blank_course_of(task), calibration, picture)
         self._found = task.course, terrain
 
     def save_edits(self, edits: list[TerrainEdit]) -> None:

@@ -12,7 +12,7 @@ from gymnasium.error import InvalidAction, ResetNeeded
 from surefoot.arrays import Floats, Picture
 from surefoot.cli.rig import simulated_rig
 from surefoot.errors import DeviceError
-from surefoot.experiments.floor import blank_course, check_in_view, found_terrain, painted_terrain
+from surefoot.experiments.floor import blank_course, check_in_view, terrain_of
 from surefoot.experiments.rig import Rig
 from surefoot.experiments.terrain_edits import edited
 from surefoot.experiments.watched_robot import WatchedRobot
@@ -98,10 +98,7 @@ class NavigateEnv(gymnasium.Env[Floats, np.int64]):
         """Find the terrains in a photograph, as a run does."""
         section, blank, calibration = self.task.terrain, self._blank, self._rig.calibration
         check_in_view(self.task.course, calibration)
-        photo = self._world.photograph_floor()
-        if (terrain := painted_terrain(section, blank, calibration)) is None:
-            floor = calibration.floor_view(photo, blank.terrain.shape, blank.resolution)
-            terrain = found_terrain(section, blank, floor)
+        terrain = terrain_of(section, blank, calibration, self._world.photograph_floor())
         terrain = edited(terrain, section.edits, blank.resolution)
         return Course(terrain, blank.allowed, blank.goal, blank.resolution)
 

@@ -57,7 +57,8 @@ def layout_of(task: MissionTask) -> Layout:
 def way_up_of(skill: SkillFile) -> WayUp:
     task = ClimbTask.model_validate({"obstacle": skill.obstacle, "robot": {"body": skill.body}})
     kind, seconds = kind_of(skill.obstacle), skill.seconds or 0.0
-    return WayUp(kind, skill.manoeuvre, -task.start, seconds, skill.attempts, skill.climbs)
+    run_out = task.start + skill.manoeuvre.travel - skill.lost - task.last_edge
+    return WayUp(kind, skill.manoeuvre, -task.start, seconds, skill.attempts, skill.climbs, run_out)
 
 
 def blank_course_of(task: NavigateTask) -> Course:

@@ -7,7 +7,7 @@ import numpy as np
 from surefoot.arrays import Picture
 from surefoot.errors import InputError
 from surefoot.experiments.desk import Desk
-from surefoot.experiments.floor import blank_course, check_in_view, found_terrain, painted_terrain
+from surefoot.experiments.floor import blank_course, check_in_view, painted_terrain, terrain_of
 from surefoot.experiments.inheritance import Inheritance, floor_of
 from surefoot.experiments.recording import recording, with_discards
 from surefoot.experiments.rig import Rig
@@ -38,7 +38,8 @@ class Navigation:
         """An episode that was cut off keeps its steps, and is driven again from the start."""
         run, task, blank = self._run, self._task, self._blank
         check_in_view(task.course, rig.calibration)
-        painted = None if run.has_floor else painted_terrain(task.terrain, blank, rig.calibration)
+        if not run.has_floor:  # refuses a bad picture before anyone has walked anywhere
+            painted_terrain(task.terrain, blank, rig.calibration)
         with recording(run, rig.clock, rig.robot, desk) as report:
             world = self._open_world(rig, report)
             photo = world.photograph_floor()
@@ -46,7 +47,7 @@ class Navigation:
             if run.has_floor:
                 course = self._same_course(floor)
             else:
-                terrain = found_terrain(task.terrain, blank, floor) if painted is None else painted
+                terrain = terrain_of(task.terrain, blank, rig.calibration, photo)
                 terrain = edited(terrain, task.terrain.edits, blank.resolution)
                 course = Course(terrain, blank.allowed, blank.goal, blank.resolution)
                 earlier = self._inheritance

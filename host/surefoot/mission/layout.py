@@ -31,6 +31,7 @@ class Gate(NamedTuple):
     room: Floats  # clearance, in cells, of the ground that the robot's centre may pass over
     edge: Edge | None = None
     climb: Kind | None = None
+    landing: float = math.inf  # metres past the last edge to a drop that may not be taken
 
 
 class Layout:
@@ -89,7 +90,7 @@ class Layout:
                 Gate(f"drive off {number}", room(far_edge), off),
             ]
         else:
-            gates = [Gate(f"climb {number}", room(flight), up, kind)]
+            gates = [Gate(f"climb {number}", room(flight), up, kind, obstacle.landing)]
         if kind.rise <= highest:
             top = obstacle.place(kind.last_edge)
             down = Edge(*top, obstacle.heading + math.pi, kind.last_edge, kind.rise)

@@ -91,6 +91,7 @@ class WayUp(NamedTuple):
     seconds: float
     attempts: int
     climbs: int
+    run_out: float = 0.0  # how far past the last edge the robot's centre ends
 
     def with_slip(self, travel: float) -> Manoeuvre:
         """Return its moves for a floor on which the tracks must run so far to gain a metre."""

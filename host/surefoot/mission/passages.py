@@ -22,7 +22,7 @@ from surefoot.navigate.rays import free_run, is_clear
 SECOND_COST = 0.002  # so five more seconds are worth one chance in a hundred of failing
 SQUARE = 0.16  # radians by which an edge may be met askew
 REACH = 1.0  # wheelbases from a gate within which a passage may begin
-RUN_OUT = 1.0  # wheelbases past the last edge at which a skill is first taken to end
+RUN_OUT = 1.0  # wheelbases past the last edge at which a skill is taken to end, at the least
 SLACK = 3.0  # standard deviations between the aim and forbidden ground
 FOOTING = 0.7  # wheelbases before an edge at which the ground matters most
 SLIP_RISK = 0.15  # to a skill, times the square of the share of travel that is lost
@@ -83,6 +83,11 @@ class Passage:
         self.gate, self.way_up, self.estimate = gate, way_up, estimate
         self._layout, self._course, self._traction = layout, course, traction
         self._backwards = bool(way_up and way_up.manoeuvre.backwards)
+        # A skill was learned with room to spare, and must not run on over a drop.
+        build, run_out = layout.build, way_up.run_out if way_up else 0.0
+        room = gate.landing - build.radius - SLACK * SKILL_SPREAD * build.length
+        self._run_out = max(RUN_OUT * build.length, min(run_out, room))
+        self._excess = max(run_out - self._run_out, 0.0)
 
     @property
     def attempts(self) -> int:
@@ -121,7 +126,7 @@ class Passage:
         """The passage must be on offer at this pose."""
         aims = self._aims(np.array([pose]))
         travel = float(self._traction().travel[aims.footing[0]])
-        manoeuvre = self.way_up and self.way_up.with_slip(travel)
+        manoeuvre = self.way_up and self.way_up.with_slip(travel).shortened(self._excess)
         lead, tail, aim, gap = (
             float(each[0]) for each in (aims.lead, aims.tail, aims.aim, aims.gap)
         )
@@ -172,7 +177,7 @@ class Passage:
             spread = math.hypot(spread, DROP_SPREAD * edge.drop)
             if way_up := self.way_up:
                 lead, skill_seconds = (gap - way_up.start) / square.clip(0.5), way_up.seconds
-                advance += way_up.start + edge.depth + RUN_OUT * build.length
+                advance += way_up.start + edge.depth + self._run_out
                 beyond = np.maximum(beyond, lead + advance)
                 spread = SKILL_SPREAD * build.length
         starts = np.flatnonzero(offered)
@@ -220,7 +225,7 @@ def _cast(
         x, y, lead, least = rays[index]
         dx, dy = math.cos(bearings[index]), math.sin(bearings[index])
         entry = free_run(clearance, x, y, dx, dy, reach)
-        if entry > reach:
+        if entry > reach or (lead < 0 and free_run(clearance, x, y, -dx, -dy, -lead) < -lead):
             continue
         limit = min(free_run(room, x, y, dx, dy, longest), longest)
         before = lead * traction.travel[terrain[int(y), int(x)]] if lead < 0 else 0.0

@@ -23,7 +23,7 @@ def write_climb_report(run: ClimbRun) -> None:
     pictures: dict[str, Figure | bytes] = {}
     rules, plan, skill = {}, [], None
     if manoeuvre := learner.manoeuvre():
-        skill = SkillFile.of(task, manoeuvre, learner.learned, history.checks)
+        skill = SkillFile.of(task, manoeuvre, learner.learned, history.checks, history.trials)
         with whole(run.skill_path) as draft:
             skill.save(draft)
     else:  # its trials may have been discarded

@@ -9,8 +9,8 @@ from surefoot.runs.events import Event
 from surefoot.runs.mission_run import MissionRun
 
 BLOCKED = (
-    "No way to the goal: every route needs a climb for which there is no skill. "
-    "Give it one with --skill, or let it learn for more climbing.trials."
+    "No way to the goal: every route needs a climb for which no skill has proved to fit. "
+    "Allow climbing, give it a skill with --skill, or raise climbing.trials."
 )
 
 
@@ -49,7 +49,7 @@ def summary_of(run: MissionRun) -> dict[str, Any]:
     ]
     return {
         "reached": bool(crossings) and crossings[-1]["end"] == "goal",
-        "blocked": not crossings and run.blocked(),
+        "blocked": run.blocked(),
         "crossings": crossings,
         "learning_trials": sum(each["trials"] for each in practice),
         "practice": practice,

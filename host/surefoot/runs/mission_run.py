@@ -17,6 +17,7 @@ from surefoot.navigate.episodes import Stepped
 from surefoot.runs.climb_run import ClimbRun
 from surefoot.runs.files import whole
 from surefoot.runs.folder import Manifest
+from surefoot.runs.navigate_history import History
 from surefoot.runs.navigate_run import NavigateRun
 from surefoot.tasks.climb import ClimbTask
 from surefoot.tasks.mission import MissionTask
@@ -38,7 +39,10 @@ class MissionRun(NavigateRun):
         """Tell whether every way to the goal needs a climb that it has not and cannot learn."""
         if not self.has_floor or self.half_learned():
             return False
-        navigator = self.new_navigator(self.load_floor()[0])
+        history = History.of(self.events())
+        if len(history.endings) >= self.most_rounds:
+            return False
+        navigator = self.navigator(self.load_floor()[0], history.lessons)
         start = Pose(*self.manifest.task.course.start)
         return not (
             navigator.has_way(start, navigator.ways_up)

@@ -3,6 +3,7 @@
 import base64
 import io
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import jinja2
@@ -17,16 +18,22 @@ DOTS_PER_INCH = 130
 def write_page(
     run: RunFolder[Any], pictures: Mapping[str, Figure | bytes], **facts: object
 ) -> None:
-    """Fill the template of the run's kind. A picture given as bytes is a GIF."""
+    fill_template(run.kind, run.report_path, pictures, facts | {"manifest": run.manifest})
+
+
+def fill_template(
+    kind: str, path: Path, pictures: Mapping[str, Figure | bytes], facts: Mapping[str, object]
+) -> None:
+    """A picture given as bytes is a GIF."""
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("surefoot.runs"),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
     )
     urls = {name: _data_url(picture) for name, picture in pictures.items()}
-    template = templates.get_template(f"{run.kind}.html")
-    page = template.render(manifest=run.manifest, pictures=urls, **facts)
-    with whole(run.report_path) as draft:
+    template = templates.get_template(f"{kind}.html")
+    page = template.render(pictures=urls, **facts)
+    with whole(path) as draft:
         draft.write_text(page, encoding="utf-8")
 
 

@@ -1,14 +1,12 @@
 """Tasks for work that nobody watches, which must never move a real robot."""
 
-import re
 from pathlib import Path
 
 from surefoot.errors import InputError
 from surefoot.tasks.climb import ClimbTask
-from surefoot.tasks.loading import MAX_BYTES, built_in_names, find_task, load, read_text
+from surefoot.tasks.lab import kind_of
+from surefoot.tasks.loading import built_in_names, find_task, load
 from surefoot.tasks.navigate import NavigateTask
-
-OBSTACLE = re.compile(r"""^[ \t\["']*obstacle\b""", re.IGNORECASE | re.MULTILINE)
 
 
 def simulated_task(name: str, *verbs: str) -> tuple[Path, NavigateTask | ClimbTask]:
@@ -19,9 +17,9 @@ def simulated_task(name: str, *verbs: str) -> tuple[Path, NavigateTask | ClimbTa
             f"there is no task {name!r}; give a TOML file, or one of {', '.join(built_in)}"
         )
     path = find_task(built_in.get(name.lower(), verbs[0]), name)
-    climbs = verbs == ("climb",) or (
-        "climb" in verbs and OBSTACLE.search(read_text(path, MAX_BYTES))
-    )
+    if (kind := kind_of(path)) == "mission":
+        raise InputError(f"{path} is a mission; give a task for {' or '.join(verbs)}")
+    climbs = verbs == ("climb",) or ("climb" in verbs and kind == "climb")
     task = load(ClimbTask, path) if climbs else load(NavigateTask, path)
     if not task.robot.simulated:
         raise InputError(

@@ -9,7 +9,7 @@ from typing import Self
 
 from pydantic import Field
 
-from surefoot.climb.trials import MOST_MOVES, Checked, Control, Manoeuvre, Move
+from surefoot.climb.trials import MOST_MOVES, Checked, Control, Manoeuvre, Move, Trial
 from surefoot.errors import InputError
 from surefoot.tasks.climb import ClimbSimulationSection, ClimbTask, ObstacleSection
 from surefoot.tasks.loading import MAX_BYTES, read_text, validate
@@ -17,6 +17,7 @@ from surefoot.tasks.section import Section
 from surefoot.tasks.tracked import BodySection, LimitsSection
 
 FORMAT = 1
+LATEST_CLIMBS = 5
 
 
 class MoveSection(Section):
@@ -46,6 +47,7 @@ class SkillFile(Section):
     attempts: int = Field(ge=0)
     climbs: int = Field(ge=0)
     seconds: float | None  # of the median climb
+    lost: float = Field(0.0, ge=-100, le=100)  # metres of its travel that gain no ground
     obstacle: ObstacleSection
     body: BodySection
     limits: LimitsSection
@@ -53,10 +55,20 @@ class SkillFile(Section):
 
     @classmethod
     def of(
-        cls, task: ClimbTask, manoeuvre: Manoeuvre, learned: bool, checks: Sequence[Checked]
+        cls,
+        task: ClimbTask,
+        manoeuvre: Manoeuvre,
+        learned: bool,
+        checks: Sequence[Checked],
+        trials: Sequence[Trial] = (),
     ) -> Self:
         times = [check.seconds for check in checks if check.end == "climbed"]
+        alike = (
+            t for t in trials if t.end == "climbed" and t.began.backwards == manoeuvre.backwards
+        )
+        gains = [trial.now.x - trial.began.start.x for trial in alike][-LATEST_CLIMBS:]
         return cls(
+            lost=round(manoeuvre.travel - median(gains), 3) if gains else 0.0,
             format=FORMAT,
             learned=learned,
             backwards=manoeuvre.backwards,

@@ -22,6 +22,12 @@ def test_a_shares_interval_covers_the_truth_however_much_runs_differ(shape):
     assert 0.92 < np.mean([low <= truth <= high for _, low, high in estimates]) < 0.995
 
 
+def test_runs_that_all_agree_do_not_rule_out_one_that_fails_throughout():
+    samples = np.random.default_rng(0).random((500, 5)) < 0.9
+    estimates = [share(sample.astype(float), 20) for sample in samples]
+    assert np.mean([low <= 0.9 <= high for _, low, high in estimates]) > 0.9
+
+
 def test_a_medians_interval_is_the_sign_tests():
     assert median(range(1, 21)) == (10.5, 6, 15)
     assert median(range(1, 7)) == (3.5, 1, 6)

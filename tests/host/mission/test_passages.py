@@ -11,6 +11,7 @@ from surefoot.geometry import Outcome, Pose, apply_outcome
 from surefoot.mission.curriculum import unlearned
 from surefoot.mission.navigator import MissionNavigator
 from surefoot.mission.obstacles import Kind, WayUp
+from surefoot.navigate import Course
 from surefoot.navigate.episodes import Stepped
 from surefoot.tasks.mission import MissionTask
 
@@ -136,3 +137,32 @@ def test_a_run_that_ended_short_is_made_longer():
     navigator.review(Stepped(0, top, "drive off 1", short, True, 5.0))
     second = navigator.dash("drive off 1", top)
     assert second.tail - second.aim == pytest.approx(first.tail - first.aim + 0.15, abs=0.02)
+
+
+def test_a_long_skill_is_cut_short_of_a_high_drop():
+    stairs = {"x": 3, "y": 1.6, "rise": 0.13, "steps": 4, "width": 1.6, "landing": 1.2}
+    course = {"bounds": {"box": [0, 0, 6, 3]}, "goal": {"circle": [4.45, 1.6, 0.3]}, "start": START}
+    task = MissionTask(course=course, obstacles=[stairs])
+    moves = Manoeuvre(False, (Move("flipper", 0.7), Move("travel", 3.0)))
+    skill = WayUp(Kind(0.13, 4, 0.28), moves, 0.62, 9.0, 20, 20, run_out=3.0 - 0.62 - 0.84)
+    layout = layout_of(task)
+    navigator = MissionNavigator(
+        blank_mission_course(task, layout), layout, task.robot.actions, [skill]
+    )
+    dash = navigator.dash("climb 1", Pose(2.3, 1.6, 0))
+    end = 2.3 + dash.lead + dash.manoeuvre.travel + dash.tail
+    assert 3.84 + 0.4 < end < 3.84 + 1.2 - 0.4
+
+
+def test_a_climb_is_not_offered_where_backing_up_for_it_would_leave_the_bounds():
+    def offered(least_x):
+        course = {"bounds": {"box": [least_x, 0, 6, 5]}, "goal": {"circle": [5.3, 1, 0.3]}}
+        task = MissionTask(course=course | {"start": (2.15, 1, 0)}, obstacles=task_with().obstacles)
+        layout = layout_of(task)
+        course = Course(np.zeros(layout.allowed.shape, int), layout.allowed, layout.allowed, 0.02)
+        passage = MissionNavigator(course, layout, task.robot.actions, [way_up()]).passages[
+            "climb 1"
+        ]
+        return len(passage.prospects(np.array([(2.15, 1, 0)])).starts)
+
+    assert (offered(1.9), offered(2.05)) == (1, 0)

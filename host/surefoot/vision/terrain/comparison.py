@@ -67,7 +67,7 @@ class Comparison:
 
         # Bricks and mortar differ, but wherever one is, the other is near.
         overlap, own = self._overlap[first, second], self._overlap.diagonal()
-        interwoven = overlap / np.sqrt(own[first] * own[second])
+        interwoven = overlap / np.sqrt(own[first] * own[second]).clip(1e-12)
         enclosed = overlap / np.minimum(self._area[first], self._area[second])
 
         # A stain or a shadow differs from its surroundings, but little of that is at its edge.
