@@ -1,5 +1,6 @@
 """Serves a lab over HTTP."""
 
+import gc
 import ipaddress
 import socket
 import sys
@@ -8,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+import numpy as np
 import uvicorn
 from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
@@ -19,6 +21,7 @@ from surefoot.daemon.responses import FAULTS, fault_response
 from surefoot.daemon.run_routes import run_routes
 from surefoot.daemon.setup_routes import setup_routes
 from surefoot.errors import InputError
+from surefoot.navigate import Course, Navigator
 
 LOOPBACK = "127.0.0.1"
 TURN = 0.0005  # seconds for which a busy thread may keep a stop waiting, each time that it blocks
@@ -58,6 +61,15 @@ def listening(port: int, network: str | None) -> Iterator[list[socket.socket]]:
         yield sockets
 
 
+def _warm_up() -> None:
+    """Do now, before the robot moves, what would hold up every thread, and so a stop."""
+    columns = np.indices((8, 8))[1]
+    navigator = Navigator(Course(columns * 0, columns >= 0, columns > 5, 0.1), ["ahead"])
+    navigator.observe((0.1, 0.4, 0), "ahead", (0.2, 0.4, 0))
+    navigator.value_map()  # loads the compiled planner
+    gc.freeze()  # so that no later collection walks the libraries
+
+
 def serve(lab: Lab, sockets: list[socket.socket], token: str) -> None:
     """Serve until interrupted. Signals stay with this thread, so the robot is stopped first."""
     sys.setswitchinterval(TURN)
@@ -65,6 +77,7 @@ def serve(lab: Lab, sockets: list[socket.socket], token: str) -> None:
     names = ["localhost", *(each.getsockname()[0] for each in sockets)]
     guarded = Guard(application(lab), token, {f"{name}:{port}" for name in names})
     config = uvicorn.Config(guarded, log_level="error", lifespan="off", ws="none")
+    threading.Thread(target=_warm_up, daemon=True).start()
     thread = threading.Thread(target=uvicorn.Server(config).run, args=(sockets,), daemon=True)
     thread.start()
     while thread.is_alive():

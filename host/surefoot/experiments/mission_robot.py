@@ -11,7 +11,7 @@ from surefoot.climb.trials import Move
 from surefoot.errors import DeviceError
 from surefoot.experiments.camera_site import UPRIGHT
 from surefoot.experiments.climb import START_FLIPPER, options_of
-from surefoot.experiments.dashes import skill_for, straight
+from surefoot.experiments.dashes import FURTHEST_UNDER, skill_for, straight
 from surefoot.experiments.rig import Rig
 from surefoot.experiments.watched_robot import WatchedRobot
 from surefoot.geometry import Pose, outcome_between
@@ -73,6 +73,11 @@ class MissionRobot(WatchedRobot):
         if reading.latched == "tilted":  # whoever set it upright has just let go
             self._robot.rearm()
         if abs(reading.flipper - START_FLIPPER) > UPRIGHT:
+            if reading.flipper < FURTHEST_UNDER:
+                raise DeviceError(
+                    "the flippers are folded under the robot, and raising them could tip it; stand "
+                    "it on a box, run `surefoot jog TASK --flipper 1.57`, and resume"
+                )
             (option,) = options_of([Move("flipper", START_FLIPPER)], reading.flipper, self._limits)
             if (ending := self._robot.run_option(option).ending) != "done":
                 raise DeviceError(f"the flippers did not rise ({ending}); check that they are free")
