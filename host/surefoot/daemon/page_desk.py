@@ -75,7 +75,7 @@ class PageDesk:
         with self._changed:
             self._request, self._answer = (next(_request_numbers), request), None
             self._changed.wait_for(lambda: self._answer or self.halted)
-            self._request, self.pause_wanted = None, False
+            self._request = None
         self.check()
         if self._answer == "discard":
             raise DiscardWanted
@@ -119,5 +119,6 @@ class PageDesk:
         }
 
     def _settle(self, answer: Literal["done", "discard"]) -> None:
-        self._request, self._answer = None, answer
+        # Here, and not when the run wakes, or a pause asked for in between would be lost.
+        self._request, self._answer, self.pause_wanted = None, answer, False
         self._changed.notify_all()

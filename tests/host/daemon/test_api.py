@@ -72,10 +72,10 @@ def test_a_past_run_has_its_paths_pictures_and_a_spreadsheet_of_plain_text(daemo
 
 
 def test_a_run_is_paused_cut_back_stopped_and_resumed(daemon):
-    daemon.call("POST", "start", {"paced": True, "episodes": 2})
+    daemon.call("POST", "start", {"paced": True, "episodes": 3})
     name = daemon.state_when(lambda state: state["run"] not in (None, "task-001"))["run"]
     assert "busy" in daemon.call("POST", "start", status=409)["error"]
-    until(lambda: len(daemon.call("GET", f"runs/{name}")["rounds"]) == 1)
+    until(lambda: len(daemon.call("GET", f"runs/{name}")["rounds"]) >= 1)
     daemon.call("POST", "pause")
     first = daemon.open_request()
     daemon.call("POST", "ready", {"request": first})
@@ -88,9 +88,9 @@ def test_a_run_is_paused_cut_back_stopped_and_resumed(daemon):
     assert not daemon.call("GET", f"runs/{name}")["finished"]
     daemon.call("POST", f"runs/{name}/resume")
     assert daemon.idle()["error"] is None
-    assert [one["end"] for one in daemon.call("GET", f"runs/{name}")["rounds"]] == ["goal"] * 2
+    assert [one["end"] for one in daemon.call("GET", f"runs/{name}")["rounds"]] == ["goal"] * 3
     daemon.call("POST", f"runs/{name}/discard")
-    assert len(daemon.call("GET", f"runs/{name}")["rounds"]) == 1
+    assert len(daemon.call("GET", f"runs/{name}")["rounds"]) == 2
 
 
 def test_drawing_keeps_the_files_comments_and_a_bad_one_changes_nothing(daemon, folder):
