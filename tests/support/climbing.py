@@ -4,11 +4,11 @@ import math
 from contextlib import contextmanager
 from unittest import mock
 
-from surefoot.cli.simulated_operator import log_of
 from surefoot.cli.simulated_site import simulated_climb_rig
 from surefoot.climb import frontier
 from surefoot.climb.atlas import Atlas
 from surefoot.climb.explorer import Explorer
+from surefoot.climb.robot_model import log_of
 from surefoot.experiments.climb import RigGround, new_learner
 from surefoot.robots.tracked import Option
 from surefoot.tasks.climb import ClimbTask
@@ -50,4 +50,4 @@ def flat_sweep(seed, rate=None):
     rig = simulated_climb_rig(ClimbTask(**settings), seed)
     rig.begin(backwards=False)
     rig.run(Option(30, flipper=-5, flipper_rate=rate), lambda seen: seen.flipper < -1.5 * math.pi)
-    return log_of(rig, False)
+    return log_of(rig.seen, False)

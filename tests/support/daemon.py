@@ -4,7 +4,6 @@ import re
 import shutil
 import signal
 import subprocess
-import time
 from contextlib import contextmanager
 from tempfile import TemporaryFile
 
@@ -12,6 +11,7 @@ import httpx
 from playwright.sync_api import expect, sync_playwright
 
 from support.commands import COMMAND
+from support.programs import wait_until
 
 PATIENCE = 90  # seconds
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"]
@@ -46,11 +46,7 @@ class Daemon(httpx.Client):
 
 
 def until(condition, period=0.03):
-    deadline = time.monotonic() + PATIENCE
-    while not (result := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(period)
-    return result
+    return wait_until(condition, PATIENCE, period)
 
 
 @contextmanager

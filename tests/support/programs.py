@@ -49,11 +49,12 @@ def free_port():
         return server.getsockname()[1]
 
 
-def wait_until(condition, seconds=20):
+def wait_until(condition, seconds=20, period=0.002):
     deadline = time.monotonic() + seconds
-    while not condition():
+    while not (result := condition()):
         assert time.monotonic() < deadline, f"not so after {seconds} s"
-        time.sleep(0.002)
+        time.sleep(period)
+    return result
 
 
 @contextmanager

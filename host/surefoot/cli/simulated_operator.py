@@ -9,10 +9,9 @@ import numpy as np
 
 from surefoot.cli.simulated_site import simulated_climb_rig
 from surefoot.climb.examples import Table
-from surefoot.climb.robot_model import COLUMNS
+from surefoot.climb.robot_model import log_of
 from surefoot.climb.trials import Move
 from surefoot.experiments.climb import skill_of
-from surefoot.experiments.climb_rig import ClimbRig
 from surefoot.tasks.climb import ClimbTask
 
 
@@ -34,9 +33,5 @@ def demonstrations(task: ClimbTask, seed: int, count: int = 10) -> list[Table]:
             moves = [flippers(20, 55), Move("travel", 2.4 * task.wheelbase + 1.8 * task.last_edge)]
         rig.begin(backwards)
         rig.run_skill(skill_of(moves, task.robot.limits))
-        logs.append(log_of(rig, backwards))
+        logs.append(log_of(rig.seen, backwards))
     return logs
-
-
-def log_of(rig: ClimbRig, backwards: bool) -> Table:
-    return dict(zip(COLUMNS, np.array([(*seen, backwards) for seen in rig.seen]).T, strict=True))

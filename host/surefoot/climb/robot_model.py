@@ -20,10 +20,14 @@ GUARDS = (("backwards", "x", "flipper"), ("backwards", "x", "flipper", "z", "pit
 SLIGHT_SHIFT = 0.8
 
 
+def log_of(seen: Sequence[Observation], backwards: bool) -> Table:
+    return dict(zip(COLUMNS, np.array([(*each, backwards) for each in seen]).T, strict=True))
+
+
 def table_of(trials: Sequence[Trial], logs: Sequence[Table] = ()) -> Table:
     """Return everything seen as one history, in which time goes back at each new start."""
-    parts = [np.column_stack([log[name] for name in COLUMNS]) for log in logs]
-    parts += [np.array([(*seen, t.began.backwards) for seen in t.seen]) for t in trials]
+    every = [*logs, *(log_of(trial.seen, trial.began.backwards) for trial in trials)]
+    parts = [np.column_stack([log[name] for name in COLUMNS]) for log in every]
     return dict(zip(COLUMNS, np.vstack(parts).T, strict=True))
 
 

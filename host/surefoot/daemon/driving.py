@@ -5,8 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from surefoot.climb.observations import Observation
-from surefoot.climb.robot_model import table_of
-from surefoot.climb.trials import Began, Move, Moved, Trial
+from surefoot.climb.robot_model import log_of
 from surefoot.daemon.page_desk import PageDesk
 from surefoot.errors import DeviceError
 from surefoot.experiments.climb_rig import ClimbRig
@@ -70,7 +69,8 @@ def play(
     """Record one take at the obstacle. What was seen is kept, unless it was disturbed."""
     rig.onlooker, joystick.take_ended = desk.glimpse, False
     desk.face(backwards)
-    start, began = rig.begin(backwards), time.monotonic()
+    rig.begin(backwards)
+    began = time.monotonic()
 
     def changed(seen: Observation) -> bool:
         if simulated:  # a person needs real time
@@ -89,12 +89,9 @@ def play(
         if len(rig.seen) < LEAST_ROWS:
             desk.say("That take was too short to learn from; drive for a few seconds.")
         elif not disturbed:
-            everything = Moved(Move("travel", 0.0), tuple(rig.seen[1:]))
             log.parent.mkdir(exist_ok=True)
             with whole(log) as draft:
-                write_log(
-                    draft, table_of([Trial(Began(0, "play", backwards, start), [everything])])
-                )
+                write_log(draft, log_of(rig.seen, backwards))
             desk.say(f"Recorded {rig.seen[-1].time:.0f} s in {log.name}.")
 
 

@@ -20,6 +20,7 @@ from surefoot.lab.calibrating import calibration_of
 from surefoot.tasks.camera import required
 from surefoot.tasks.navigate import CourseSection, NavigateTask, TerrainEdit, TerrainSection
 from surefoot.vision.calibration import Calibration
+from surefoot.vision.camera import SILENT
 
 
 class Studio:
@@ -31,7 +32,7 @@ class Studio:
         if self._lab.setup.robot.simulated:
             raise NotFoundError("a simulated task has no live camera")
         if (frame := self._lab.bench.camera().read()) is None:
-            raise DeviceError("the camera sends no pictures; check its cable")
+            raise DeviceError(SILENT)
         return frame[0]
 
     def calibration(self) -> Calibration:

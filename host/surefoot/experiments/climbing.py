@@ -28,7 +28,8 @@ class Climbing:
             rig.onlooker = desk.glimpse
 
             def remaining_trials(report: Report) -> None:
-                checked = len(ClimbHistory.of(run.events()).checks)
-                learn_and_check(run.learner(), run.manifest.task, rig, report, checked)
+                history = ClimbHistory.of(run.events())
+                learner, checked = run.learner(history.trials), len(history.checks)
+                learn_and_check(learner, run.manifest.task, rig, report, checked)
 
             with_discards(lambda: despite_disturbances(remaining_trials, report), report)

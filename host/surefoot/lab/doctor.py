@@ -62,10 +62,10 @@ def _finding(name: str, check: Callable[[], str]) -> Finding:
 
 
 def _check_task(path: Path) -> str:
-    if kind_of(path) == "climb":
+    if (kind := kind_of(path)) == "climb":
         obstacle = load(ClimbTask, path).obstacle
         return f"a climb of {obstacle.steps} x {obstacle.rise:g} m"
-    task = load(MissionTask if kind_of(path) == "mission" else NavigateTask, path)
+    task = load(MissionTask if kind == "mission" else NavigateTask, path)
     course = blank_course_of(task)
     if task.camera and task.camera.calibration.exists():
         check_in_view(task.course, calibration_of(task.camera, "navigate"))
