@@ -12,7 +12,7 @@ import tomlkit
 
 from surefoot.cli.live_rig import live_floor, live_step
 from surefoot.cli.live_rig import on_stage as on_stage
-from surefoot.lab.calibrating import calibrate_by_markers
+from surefoot.setup.calibrating import calibrate_by_markers
 from surefoot.tasks.climb import ClimbTask
 from surefoot.tasks.lab import LabTask
 from surefoot.tasks.loading import load

@@ -7,7 +7,7 @@ import numpy as np
 from surefoot.cli.live_rig import floor_markers
 from surefoot.cli.rig import simulated_rig
 from surefoot.geometry import wrap_angle
-from surefoot.lab.calibrating import calibrate_by_markers
+from surefoot.setup.calibrating import calibrate_by_markers
 from surefoot.tasks.lab import LabTask
 from surefoot.tasks.loading import find_task, load, validate
 from surefoot.tasks.navigate import NavigateTask

@@ -7,7 +7,7 @@ from support.rigs import lab_task
 from surefoot.cli.live_rig import side_stage
 from surefoot.cli.simulated_site import simulated_climb_rig
 from surefoot.experiments.camera_site import CameraRig, CameraSite
-from surefoot.lab.calibrating import calibrate_by_markers
+from surefoot.setup.calibrating import calibrate_by_markers
 from surefoot.vision.markers import MarkerFinder
 from surefoot.vision.side_view import SideView
 

@@ -11,8 +11,8 @@ from surefoot.experiments.camera_site import CameraRig, CameraSite
 from surefoot.experiments.climb_rig import ClimbRig
 from surefoot.experiments.desk import Desk
 from surefoot.experiments.person import Person
-from surefoot.lab.calibrating import calibration_of
 from surefoot.robots.tracked import TrackedRobot
+from surefoot.setup.calibrating import calibration_of
 from surefoot.tasks.climb import ClimbTask
 from surefoot.vision.markers import MarkerFinder
 from surefoot.vision.side_view import SideView

@@ -30,7 +30,7 @@ def init(
     ] = None,
 ) -> None:
     """Write a commented task file for a real robot."""
-    from surefoot.lab.task_file import USUAL_PORTS, task_text
+    from surefoot.setup.task_file import USUAL_PORTS, task_text
     from surefoot.tasks.climb import ObstacleSection
     from surefoot.tasks.loading import validate
 
@@ -58,7 +58,7 @@ def markers(
     out: Annotated[Path, Option(metavar="PDF", help="The file to write.")] = Path("markers.pdf"),
 ) -> None:
     """Make the robot's marker, floor markers and a calibration board, to print."""
-    from surefoot.lab.sheets import PAPERS, write_sheets
+    from surefoot.setup.sheets import PAPERS, write_sheets
     from surefoot.tasks.lab import LabTask
     from surefoot.tasks.loading import validate
 
@@ -96,7 +96,7 @@ def calibrate(
     ] = False,
 ) -> None:
     """Calibrate the camera from the floor markers. To click corners instead, use `serve`."""
-    from surefoot.lab import calibrating
+    from surefoot.setup import calibrating
     from surefoot.tasks.camera import required
 
     loaded = _load(task)
@@ -126,7 +126,7 @@ def calibrate(
 def doctor(task: Task = USUAL_TASK) -> None:
     """Check the task, camera, calibration, marker and robot. Exits with 1 if any fails."""
     from surefoot.cli.devices import RealDevices
-    from surefoot.lab.doctor import examine
+    from surefoot.setup.doctor import examine
 
     loaded, healthy = _load(task), True
     with RealDevices(loaded.robot, loaded.camera) as devices:
@@ -154,7 +154,7 @@ def _command(verb: str, task: Path) -> str:
 
 def _picture_of_markers(task: "LabTask", recording: Path | None, anew: bool) -> "Picture":
     from surefoot.cli.devices import RealDevices
-    from surefoot.lab.calibrating import PREPARATION
+    from surefoot.setup.calibrating import PREPARATION
     from surefoot.vision.camera import next_picture
     from surefoot.vision.recordings import recorded_pictures
 
@@ -173,7 +173,7 @@ def _picture_of_markers(task: "LabTask", recording: Path | None, anew: bool) -> 
 
 def _measure_lens(task: "LabTask", path: Path, recording: Path | None, corners: str) -> None:
     from surefoot.cli.devices import RealDevices
-    from surefoot.lab.lens import keep_lens, still_pictures
+    from surefoot.setup.lens import keep_lens, still_pictures
     from surefoot.vision.lens import BoardViews
     from surefoot.vision.recordings import recorded_pictures
 

@@ -11,8 +11,8 @@ import tomlkit
 
 from surefoot.cli.live_rig import LiveRig, live_floor, live_step, on_stage
 from surefoot.errors import InputError, SurefootError
-from surefoot.lab.calibrating import calibration_of
-from surefoot.lab.task_file import task_text
+from surefoot.setup.calibrating import calibration_of
+from surefoot.setup.task_file import task_text
 from surefoot.tasks.camera import required
 from surefoot.tasks.climb import ClimbTask
 from surefoot.tasks.lab import kind_of

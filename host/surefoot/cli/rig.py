@@ -13,8 +13,8 @@ from surefoot.errors import DeviceError
 from surefoot.experiments.desk import Desk
 from surefoot.experiments.person import Person
 from surefoot.experiments.rig import Rig
-from surefoot.lab.calibrating import calibration_of
 from surefoot.robots import Robot
+from surefoot.setup.calibrating import calibration_of
 from surefoot.tasks.mission import MissionTask
 from surefoot.tasks.navigate import NavigateTask
 from surefoot.tasks.tracked import TrackedSection

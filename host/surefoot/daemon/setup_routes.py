@@ -14,8 +14,8 @@ from surefoot.daemon.responses import Body, picture_response
 from surefoot.daemon.studio import Studio
 from surefoot.errors import SurefootError
 from surefoot.experiments.floor import is_stale
-from surefoot.lab import calibrating, doctor
 from surefoot.runs.opening import KINDS
+from surefoot.setup import calibrating, doctor
 from surefoot.tasks.climb import ClimbTask
 from surefoot.tasks.navigate import TerrainEdit
 from surefoot.tasks.section import metres

@@ -16,7 +16,7 @@ from surefoot.experiments.floor import (
 )
 from surefoot.experiments.mission_course import blank_course_of
 from surefoot.experiments.terrain_edits import edited
-from surefoot.lab.calibrating import calibration_of
+from surefoot.setup.calibrating import calibration_of
 from surefoot.tasks.camera import required
 from surefoot.tasks.navigate import CourseSection, NavigateTask, TerrainEdit, TerrainSection
 from surefoot.vision.calibration import Calibration

@@ -4,7 +4,7 @@ import pytest
 
 from support.rigs import built_in, calibrated_rig, lab_task
 from surefoot.cli.rig import simulated_rig
-from surefoot.lab.calibrating import calibrate_by_clicks
+from surefoot.setup.calibrating import calibrate_by_clicks
 from surefoot.vision.calibration_file import load_calibration
 from surefoot.vision.landmarks import Landmarks
 

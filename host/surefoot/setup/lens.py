@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from surefoot.arrays import Picture
-from surefoot.lab.calibrating import earlier_calibration
+from surefoot.setup.calibrating import earlier_calibration
 from surefoot.tasks.camera import required
 from surefoot.tasks.lab import LabTask
 from surefoot.vision.calibration import Lens, calibrate_floor

@@ -9,13 +9,13 @@ from surefoot.cli.live_rig import floor_markers, side_stage
 from surefoot.cli.rig import simulated_rig
 from surefoot.cli.simulated_site import simulated_climb_rig
 from surefoot.errors import InputError
-from surefoot.lab.calibrating import (
+from surefoot.setup.calibrating import (
     calibrate_by_clicks,
     calibrate_by_markers,
     calibration_of,
     same_coordinates,
 )
-from surefoot.lab.lens import keep_lens
+from surefoot.setup.lens import keep_lens
 from surefoot.vision.calibration_file import load_calibration
 from surefoot.vision.lens import calibrate_lens
 from surefoot.vision.markers import MarkerFinder, facing_pose, grey_of, marker_looks

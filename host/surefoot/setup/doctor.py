@@ -12,8 +12,8 @@ from surefoot.arrays import Picture
 from surefoot.errors import DeviceError, SurefootError
 from surefoot.experiments.floor import check_in_view
 from surefoot.experiments.mission_course import blank_course_of
-from surefoot.lab.calibrating import calibration_of, describe
 from surefoot.robots import Robot
+from surefoot.setup.calibrating import calibration_of, describe
 from surefoot.tasks.camera import required
 from surefoot.tasks.climb import ClimbTask
 from surefoot.tasks.lab import LabTask, kind_of

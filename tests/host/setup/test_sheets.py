@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from support.rigs import lab_task
-from surefoot.lab.sheets import write_sheets
+from surefoot.setup.sheets import write_sheets
 from surefoot.vision.lens import BoardViews
 from surefoot.vision.markers import MarkerFinder, MarkerReader, grey_of
 from surefoot.vision.pictures import read_picture
