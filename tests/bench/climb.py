@@ -24,11 +24,12 @@ import numpy as np
 import tomlkit
 
 from support import climbing
+from surefoot.briefing.climb import new_learner
 from surefoot.cli.compare import compare
-from surefoot.cli.simulated_site import simulated_climb_rig
 from surefoot.climb.induction import System, induce
 from surefoot.climb.trials import Began, Finished
-from surefoot.experiments.climb import learn_and_check, new_learner
+from surefoot.experiments.climb.trials import learn_and_check
+from surefoot.wiring.simulated.climb import simulated_climb_rig
 
 BUILT_IN = ["0.12", "0.15x5", "0.30"]
 RIVALS = {

@@ -16,8 +16,6 @@ import numpy as np
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from support.rigs import built_in, calibrated_rig, pose_errors
-from surefoot.cli.rig import simulated_rig
-from surefoot.cli.simulated_floor import simulated_arena
 from surefoot.tasks.loading import built_in_names
 from surefoot.tasks.navigate import NavigateTask
 from surefoot.vision.lens import calibrate_lens
@@ -26,6 +24,8 @@ from surefoot.vision.pictures import read_picture
 from surefoot.vision.recordings import recorded_pictures
 from surefoot.vision.survey import alignment, moved
 from surefoot.vision.tracker import MarkerTracker
+from surefoot.wiring.simulated.floor import simulated_arena
+from surefoot.wiring.simulated.navigate import simulated_rig
 from surefoot_sim.cards import marker_card
 from surefoot_sim.stage import Stage
 

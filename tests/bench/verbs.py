@@ -17,7 +17,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from surefoot.runs.logs import write_log
+from surefoot.logs.tables import write_log
 from surefoot.tasks.loading import find_task
 from surefoot_sim import textures
 

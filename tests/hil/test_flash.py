@@ -10,14 +10,14 @@ import serial
 
 from support.emulated_board import EmulatedBoard
 from support.programs import free_port
-from surefoot.cli.tracked_rig import real_robot
-from surefoot.cli.tracked_setup import install
 from surefoot.errors import DeviceError
 from surefoot.robots import Travel
 from surefoot.robots.tracked import flashing, keys
 from surefoot.robots.tracked.board_examples import example_board_file
 from surefoot.robots.tracked.flashing import robot_code
 from surefoot.tasks.board import BoardFile
+from surefoot.wiring.flashing import install
+from surefoot.wiring.tracked import real_robot
 
 WIFI_PASSWORD = "pass'word\"\\"
 

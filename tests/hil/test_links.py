@@ -11,10 +11,10 @@ import pytest
 
 from support.hil import FAILURES, HOST, LINKS, hardware_in_the_loop
 from support.programs import running, wait_until
-from surefoot.cli.tracked_rig import real_robot
 from surefoot.errors import DeviceError
 from surefoot.robots import Travel
 from surefoot.robots.tracked import Option, Skill, Until
+from surefoot.wiring.tracked import real_robot
 
 
 @pytest.mark.parametrize("link", LINKS)

@@ -11,18 +11,19 @@ import numpy as np
 
 from support.missions import save_low_skill
 from support.programs import program
-from surefoot.cli.simulated_floor import calibrate, set_stage
-from surefoot.cli.simulated_mission import in_range, mission_arena, mission_world
-from surefoot.cli.tracked_rig import executor_settings, simulated_body
 from surefoot.clock import WallClock
 from surefoot.experiments.desk import Unattended
-from surefoot.experiments.mission import Mission
-from surefoot.experiments.rig import Rig
+from surefoot.experiments.mission.experiment import Mission
+from surefoot.experiments.navigate.rig import Rig
 from surefoot.robots.tracked import TrackedRobot, keys
 from surefoot.robots.tracked.serial_link import SerialLink
 from surefoot.runs.mission_history import summary_of
 from surefoot.runs.mission_run import MissionRun
 from surefoot.tasks.mission import MissionTask
+from surefoot.wiring.simulated.floor import calibrate, set_stage
+from surefoot.wiring.simulated.mission import in_range, mission_arena, mission_world
+from surefoot.wiring.simulated.tracked import simulated_body
+from surefoot.wiring.tracked import executor_settings
 from surefoot_sim.tracked.server import BodyServer, executor_process
 
 SILENCE = 2.0  # seconds, so that a busy machine does not stop the robot

@@ -12,11 +12,12 @@ from support.mutation import mutants
 from surefoot.climb.notation import model_text
 from surefoot.climb.parsing import parse_model
 from surefoot.errors import InputError
+from surefoot.files import read_text
+from surefoot.logs.systems import read_system
 from surefoot.robots.tracked.board_examples import example_board_file
 from surefoot.runs.events import from_line
-from surefoot.runs.systems import read_system
 from surefoot.tasks.board import BoardFile
-from surefoot.tasks.loading import BUILT_IN, MAX_BYTES, load, read_text
+from surefoot.tasks.loading import BUILT_IN, MAX_BYTES, load
 from surefoot.tasks.navigate import NavigateTask
 from surefoot.tasks.skill import SkillFile
 from surefoot.vision.pictures import read_picture

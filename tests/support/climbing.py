@@ -4,14 +4,15 @@ import math
 from contextlib import contextmanager
 from unittest import mock
 
-from surefoot.cli.simulated_site import simulated_climb_rig
+from surefoot.briefing.climb import new_learner
 from surefoot.climb import frontier
 from surefoot.climb.atlas import Atlas
 from surefoot.climb.explorer import Explorer
 from surefoot.climb.robot_model import log_of
-from surefoot.experiments.climb import RigGround, new_learner
+from surefoot.experiments.climb.trials import RigGround
 from surefoot.robots.tracked import Option
 from surefoot.tasks.climb import ClimbTask
+from surefoot.wiring.simulated.climb import simulated_climb_rig
 
 
 def climb_task(rise, steps=1, scale=1.0, **learning):

@@ -9,9 +9,10 @@ from contextlib import ExitStack, contextmanager
 from select import select
 
 from support.programs import free_port, mosquitto, program, running, wait_until
-from surefoot.cli.tracked_rig import executor_settings, simulated_body, simulated_world
 from surefoot.robots.tracked import keys
 from surefoot.tasks.tracked import BrokerSection, GroundSection, LimitsSection, TrackedSection
+from surefoot.wiring.simulated.tracked import simulated_body, simulated_world
+from surefoot.wiring.tracked import executor_settings
 from surefoot_sim.tracked.server import BodyServer, executor_process
 
 LINKS = ("serial", "mosquitto", "embedded")
@@ -25,7 +26,7 @@ FAILURES = (
 )
 HOST = """
 import sys
-from surefoot.cli.tracked_rig import real_robot
+from surefoot.wiring.tracked import real_robot
 from surefoot.robots.tracked import Option
 from surefoot.tasks.tracked import TrackedSection
 with real_robot(TrackedSection.model_validate_json(sys.argv[1])) as robot:

@@ -3,12 +3,12 @@
 import numpy as np
 
 from support.rigs import built_in
-from surefoot.cli.rig import simulated_rig
 from surefoot.experiments.desk import Unattended
-from surefoot.experiments.inheritance import floor_of
-from surefoot.experiments.navigate import Navigation
+from surefoot.experiments.navigate.experiment import Navigation
+from surefoot.experiments.navigate.inheritance import floor_of
 from surefoot.runs.navigate_run import NavigateRun
 from surefoot.tasks.navigate import NavigateTask
+from surefoot.wiring.simulated.navigate import simulated_rig
 
 
 def striped(course, floors, rng, **learning):

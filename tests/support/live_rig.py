@@ -10,12 +10,12 @@ from contextlib import contextmanager
 
 import tomlkit
 
-from surefoot.cli.live_rig import live_floor, live_step
-from surefoot.cli.live_rig import on_stage as on_stage
 from surefoot.setup.calibrating import calibrate_by_markers
 from surefoot.tasks.climb import ClimbTask
-from surefoot.tasks.lab import LabTask
 from surefoot.tasks.loading import load
+from surefoot.tasks.setup import SetupTask
+from surefoot.wiring.simulated.live import live_floor, live_step
+from surefoot.wiring.simulated.live import on_stage as on_stage
 
 
 @contextmanager
@@ -31,4 +31,4 @@ def live_rig(task):
 
 
 def calibrate(path, stage):
-    return calibrate_by_markers(load(LabTask, path), stage.camera.read()[0])
+    return calibrate_by_markers(load(SetupTask, path), stage.camera.read()[0])

@@ -6,10 +6,9 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from support.climbing import climb_task
-from surefoot.cli.simulated_mission import practise, simulated_mission_rig
 from surefoot.climb.trials import Checked, Manoeuvre, Move
 from surefoot.experiments.desk import Unattended
-from surefoot.experiments.mission import Mission
+from surefoot.experiments.mission.experiment import Mission
 from surefoot.geometry import wrap_angle
 from surefoot.navigate.episodes import Stepped
 from surefoot.runs.mission_history import summary_of
@@ -17,6 +16,7 @@ from surefoot.runs.mission_run import MissionRun
 from surefoot.tasks.loading import find_task, validate
 from surefoot.tasks.mission import MissionTask
 from surefoot.tasks.skill import SkillFile
+from surefoot.wiring.simulated.mission import practise, simulated_mission_rig
 
 
 def built_in(name):

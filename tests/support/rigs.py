@@ -4,15 +4,15 @@ import math
 
 import numpy as np
 
-from surefoot.cli.live_rig import floor_markers
-from surefoot.cli.rig import simulated_rig
 from surefoot.geometry import wrap_angle
 from surefoot.setup.calibrating import calibrate_by_markers
-from surefoot.tasks.lab import LabTask
 from surefoot.tasks.loading import find_task, load, validate
 from surefoot.tasks.navigate import NavigateTask
+from surefoot.tasks.setup import SetupTask
 from surefoot.tasks.shapes import extent_of
 from surefoot.vision.markers import MarkerFinder, marker_pose
+from surefoot.wiring.simulated.live import floor_markers
+from surefoot.wiring.simulated.navigate import simulated_rig
 
 
 def built_in(name="paper"):
@@ -20,7 +20,7 @@ def built_in(name="paper"):
 
 
 def lab_task(folder, **tables):
-    return validate(LabTask, {"camera": {}, **tables}, "the test", folder)
+    return validate(SetupTask, {"camera": {}, **tables}, "the test", folder)
 
 
 def calibrated_rig(folder, name="paper", seed=0):

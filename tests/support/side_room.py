@@ -4,12 +4,12 @@ from collections import deque
 from types import SimpleNamespace
 
 from support.rigs import lab_task
-from surefoot.cli.live_rig import side_stage
-from surefoot.cli.simulated_site import simulated_climb_rig
-from surefoot.experiments.camera_site import CameraRig, CameraSite
+from surefoot.experiments.climb.camera_site import CameraRig, CameraSite
 from surefoot.setup.calibrating import calibrate_by_markers
 from surefoot.vision.markers import MarkerFinder
 from surefoot.vision.side_view import SideView
+from surefoot.wiring.simulated.climb import simulated_climb_rig
+from surefoot.wiring.simulated.live import side_stage
 
 FRAME_PERIOD = 0.1
 

@@ -7,20 +7,24 @@ import sys
 import typer
 
 from surefoot.cli import (
+    calibrate,
     climb,
     compare,
+    doctor,
     flash,
-    lab_setup,
+    init,
+    jog,
+    markers,
     mission,
-    models,
+    model,
     navigate,
+    plan,
     report,
     resume,
     run,
     serve,
     sim,
     terrain,
-    tracked,
 )
 from surefoot.errors import SurefootError, in_words
 
@@ -31,10 +35,10 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.command()(lab_setup.init)
-app.command()(lab_setup.markers)
-app.command()(lab_setup.calibrate)
-app.command()(lab_setup.doctor)
+app.command()(init.init)
+app.command()(markers.markers)
+app.command()(calibrate.calibrate)
+app.command()(doctor.doctor)
 app.command()(navigate.navigate)
 app.command()(climb.climb)
 app.command()(mission.mission)
@@ -42,13 +46,13 @@ app.command()(resume.resume)
 app.command()(serve.serve)
 app.command()(compare.compare)
 app.command()(run.run)
-app.command()(models.model)
-app.command()(models.plan)
+app.command()(model.model)
+app.command()(plan.plan)
 app.command()(terrain.terrain)
 app.command()(report.report)
 app.command()(flash.flash)
-app.command()(tracked.jog)
-app.command()(tracked.rearm)
+app.command()(jog.jog)
+app.command()(jog.rearm)
 app.add_typer(sim.app, name="sim")
 
 

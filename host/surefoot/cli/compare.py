@@ -106,8 +106,8 @@ def _gather(
     task: "Task", wanted: list[tuple[str, int]], jobs: int | None, folder: Path
 ) -> dict[tuple[str, int], "Result"]:
     """Return the folder's results by contender and seed, having run those that it lacked."""
-    from surefoot.cli.compared_runs import run_all
     from surefoot.comparing.results import keeping
+    from surefoot.comparing.running import run_all
 
     with keeping(folder, task) as (results, add):
         done = {(result.contender, result.seed) for result in results}

@@ -1,41 +1,13 @@
-"""Carries a run of any kind on from where its record ends, for verbs and the daemon alike."""
+"""Carries a run on with a person at the terminal."""
 
 from contextlib import suppress
-from functools import partial
 
-from surefoot.cli.devices import RealDevices
 from surefoot.cli.terminal import Terminal
 from surefoot.errors import SurefootError
-from surefoot.experiments.desk import Desk
-from surefoot.runs.climb_run import ClimbRun
-from surefoot.runs.mission_run import MissionRun
+from surefoot.reports.writing import write_report
 from surefoot.runs.opening import Run
-from surefoot.runs.report import write_report
-
-
-def conduct(run: Run, devices: RealDevices, desk: Desk) -> None:
-    # The record's size gives a simulated robot fresh noise each time that a run is taken up.
-    seed, stream = run.manifest.seed, run.record_size
-    if isinstance(run, ClimbRun):
-        from surefoot.cli.climb_rig import open_climb_rig
-        from surefoot.experiments.climbing import Climbing
-
-        climbing = Climbing(run)
-        with open_climb_rig(run.manifest.task, seed, stream, devices, desk) as climb_rig:
-            climbing.carry_on(climb_rig, desk)
-    else:
-        from surefoot.cli.rig import open_rig
-        from surefoot.experiments.navigate import Navigation
-
-        if isinstance(run, MissionRun):
-            from surefoot.cli.simulated_mission import practise
-            from surefoot.experiments.mission import Mission
-
-            navigation: Navigation = Mission(run, partial(practise, run.manifest.task))
-        else:
-            navigation = Navigation(run)
-        with open_rig(run.manifest.task, seed, stream, devices, desk) as rig:
-            navigation.carry_on(rig, desk)
+from surefoot.wiring.conducting import conduct
+from surefoot.wiring.devices import RealDevices
 
 
 def conduct_at_terminal(run: Run) -> None:

@@ -37,10 +37,10 @@ def flash(
     if not board_file:
         raise InputError("give a board file; `surefoot flash --example esp32` prints one")
 
-    from surefoot.cli.tracked_rig import task_text
-    from surefoot.cli.tracked_setup import check_reachable, install
     from surefoot.tasks.board import BoardFile
     from surefoot.tasks.loading import load
+    from surefoot.wiring.flashing import check_reachable, install
+    from surefoot.wiring.tracked import task_text
 
     board = load(BoardFile, board_file)
     check_reachable(board)

@@ -4,21 +4,21 @@ import secrets
 from contextlib import AbstractContextManager
 
 from surefoot.arrays import Picture
-from surefoot.cli.climb_rig import open_climb_rig
-from surefoot.cli.conducting import conduct
-from surefoot.cli.devices import RealDevices
-from surefoot.cli.rig import any_simulated_rig
-from surefoot.experiments.climb_rig import ClimbRig
+from surefoot.experiments.climb.rig import ClimbRig
 from surefoot.experiments.desk import Desk
 from surefoot.runs.opening import Run
 from surefoot.tasks.climb import ClimbTask
-from surefoot.tasks.lab import LabTask
 from surefoot.tasks.navigate import NavigateTask
+from surefoot.tasks.setup import SetupTask
 from surefoot.vision.calibration import Calibration
+from surefoot.wiring.climb import open_climb_rig
+from surefoot.wiring.conducting import conduct
+from surefoot.wiring.devices import RealDevices
+from surefoot.wiring.simulated.navigate import any_simulated_rig
 
 
 class LabBench(RealDevices):
-    def __init__(self, task: LabTask) -> None:
+    def __init__(self, task: SetupTask) -> None:
         super().__init__(task.robot, task.camera)
         self._view: tuple[object, tuple[Picture, Calibration]] | None = None
 

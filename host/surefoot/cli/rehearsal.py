@@ -9,15 +9,16 @@ from typing import Any
 
 import tomlkit
 
-from surefoot.cli.live_rig import LiveRig, live_floor, live_step, on_stage
 from surefoot.errors import InputError, SurefootError
+from surefoot.files import read_text
 from surefoot.setup.calibrating import calibration_of
 from surefoot.setup.task_file import task_text
 from surefoot.tasks.camera import required
 from surefoot.tasks.climb import ClimbTask
-from surefoot.tasks.lab import kind_of
-from surefoot.tasks.loading import MAX_BYTES, find_task, load, read_text, validate
+from surefoot.tasks.loading import MAX_BYTES, find_task, load, validate
 from surefoot.tasks.navigate import NavigateTask
+from surefoot.tasks.setup import kind_of
+from surefoot.wiring.simulated.live import LiveRig, live_floor, live_step, on_stage
 from surefoot_sim.side_stage import SideStage
 from surefoot_sim.stage import Stage
 

@@ -8,8 +8,8 @@ from typer import Argument
 
 def report(run: Annotated[Path, Argument(help="A run folder.")]) -> None:
     """Write a run's report.html again from its record, as after a crash."""
+    from surefoot.reports.writing import write_report
     from surefoot.runs.opening import open_run
-    from surefoot.runs.report import write_report
 
     folder = open_run(run)
     write_report(folder)

@@ -39,10 +39,10 @@ def run(
     if robot:
         section = load(AnyTrackedTask, robot).robot
     if section.simulated:
-        from surefoot.cli.simulated_site import simulated_climb_rig
-        from surefoot.experiments.climb import check
+        from surefoot.experiments.climb.trials import check
         from surefoot.tasks.climb import ClimbTask
         from surefoot.tasks.loading import overridden
+        from surefoot.wiring.simulated.climb import simulated_climb_rig
 
         obstacle = overridden(saved.obstacle, rise=height)
         task = ClimbTask(obstacle=obstacle, robot=section, simulation=saved.simulation)
@@ -69,11 +69,11 @@ def _run_for_real(
 ) -> list[tuple[str, float]]:
     """With no camera to judge it, an attempt ends as the robot says: `done` if all went well."""
     from surefoot.cli.terminal import Terminal
-    from surefoot.cli.tracked_rig import real_robot
-    from surefoot.experiments.camera_site import have_robot_placed
-    from surefoot.experiments.climb import skill_of
+    from surefoot.experiments.climb.options import skill_of
+    from surefoot.experiments.climb.placing import have_robot_placed
     from surefoot.experiments.person import Person
     from surefoot.tasks.climb import ClimbTask
+    from surefoot.wiring.tracked import real_robot
 
     skill = skill_of(saved.manoeuvre.moves, saved.limits)
     gap = ClimbTask.model_validate({"obstacle": saved.obstacle, "robot": {"body": saved.body}}).gap

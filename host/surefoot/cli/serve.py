@@ -26,11 +26,11 @@ def serve(
     ] = None,
 ) -> None:
     """Run the lab: a page and an HTTP API for a task. The first line printed is its address."""
-    from surefoot.tasks.lab import LabTask
     from surefoot.tasks.loading import BUILT_IN, find_any_task, load
+    from surefoot.tasks.setup import SetupTask
 
     path = find_any_task(task)
-    load(LabTask, path)
+    load(SetupTask, path)
     token = os.environ.get("SUREFOOT_TOKEN") or secrets.token_urlsafe(SHORTEST_TOKEN)
     if len(token) < SHORTEST_TOKEN or not (token.isascii() and token.isprintable()):
         raise InputError(f"SUREFOOT_TOKEN must have at least {SHORTEST_TOKEN} ASCII characters")

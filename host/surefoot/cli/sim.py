@@ -46,17 +46,18 @@ def tracked(
     """Serve the tracked robot, named sim. The first line printed is its port or broker."""
     _require_terminals()
 
-    from surefoot.cli import tracked_rig
-    from surefoot.cli.served_tracked import NAME, served_tracked
     from surefoot.tasks.loading import load, validate
     from surefoot.tasks.robot import AnyTrackedTask
+    from surefoot.wiring.simulated.served_tracked import NAME, served_tracked
+    from surefoot.wiring.simulated.tracked import simulated_world
+    from surefoot.wiring.tracked import task_text
 
     loaded = load(AnyTrackedTask, task) if task else validate(AnyTrackedTask, {}, "the defaults")
     robot = loaded.robot.model_copy(update={"name": NAME})
-    world = tracked_rig.simulated_world(loaded.ground)
+    world = simulated_world(loaded.ground)
     with served_tracked(robot, world, seed, micropython) as (_, executor, port):
         print(f"{robot.mqtt.host}:{robot.mqtt.port}" if robot.mqtt else port, flush=True)
-        reach = tracked_rig.task_text(robot.model_copy(update={"port": port}))
+        reach = task_text(robot.model_copy(update={"port": port}))
         print(f"Reach it with this in a task. Ctrl-C ends it.\n\n{reach}", file=sys.stderr)
         status = executor.wait()
     raise DeviceError(

@@ -12,7 +12,7 @@ from surefoot.comparing.measures import Measure, measures_for
 from surefoot.comparing.published import Experiment
 from surefoot.comparing.results import Result
 from surefoot.comparing.statistics import Estimate
-from surefoot.runs.files import whole
+from surefoot.files import whole
 
 
 @dataclass(frozen=True)

@@ -14,8 +14,8 @@ from surefoot.comparing.contenders import kind_of
 from surefoot.comparing.measures import first
 from surefoot.comparing.results import Result
 from surefoot.comparing.statistics import Estimate, median, share
-from surefoot.runs.files import whole
-from surefoot.runs.page import fill_template, png_of
+from surefoot.files import whole
+from surefoot.reports.page import fill_template, png_of
 
 COLOURS = ("#009e73", "#d55e00", "#0072b2", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#777777")
 DASHES = ("-", "--", "-.", ":", (0, (3, 5)))  # so that curves that coincide can all be seen

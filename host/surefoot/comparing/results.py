@@ -14,7 +14,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from surefoot.comparing.contenders import Task, kind_of
 from surefoot.errors import InputError
-from surefoot.runs.files import append_line, whole
+from surefoot.files import append_line, whole
 
 FORMAT = 1
 MANIFEST, RESULTS, LOCK = "comparison.json", "results.jsonl", ".lock"

@@ -4,7 +4,7 @@ from contextlib import AbstractContextManager
 from typing import Protocol
 
 from surefoot.arrays import Picture
-from surefoot.experiments.climb_rig import ClimbRig
+from surefoot.experiments.climb.rig import ClimbRig
 from surefoot.experiments.desk import Desk
 from surefoot.robots import Robot
 from surefoot.runs.opening import Run

@@ -8,10 +8,10 @@ from surefoot.climb.trials import Trial
 from surefoot.daemon.follower import Follower, about
 from surefoot.daemon.plans import move_in_words
 from surefoot.daemon.refusals import NotFoundError
+from surefoot.logs.tables import LEAST_ROWS
+from surefoot.reports.climb import rules_by_subject
 from surefoot.runs.climb_history import ClimbHistory, stage_of
-from surefoot.runs.climb_report import rules_by_subject
 from surefoot.runs.climb_run import ClimbRun
-from surefoot.runs.logs import LEAST_ROWS
 from surefoot.tasks.climb import ClimbTask
 
 

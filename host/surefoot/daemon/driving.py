@@ -8,11 +8,11 @@ from surefoot.climb.observations import Observation
 from surefoot.climb.robot_model import log_of
 from surefoot.daemon.page_desk import PageDesk
 from surefoot.errors import DeviceError
-from surefoot.experiments.climb_rig import ClimbRig
+from surefoot.experiments.climb.rig import ClimbRig
+from surefoot.files import whole
+from surefoot.logs.tables import LEAST_ROWS, write_log
 from surefoot.robots import Robot, Travel
 from surefoot.robots.tracked import Option, TrackedRobot
-from surefoot.runs.files import whole
-from surefoot.runs.logs import LEAST_ROWS, write_log
 from surefoot.tasks.tracked import LimitsSection
 from surefoot.vision.frames import NotSeenError
 

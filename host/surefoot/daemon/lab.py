@@ -14,25 +14,25 @@ from surefoot.daemon.refusals import NotNowError
 from surefoot.daemon.task_file import TaskFile
 from surefoot.daemon.worker import Job, Worker
 from surefoot.errors import DeviceError, InputError, SurefootError
+from surefoot.reports.writing import write_report
 from surefoot.runs.events import Discarded
 from surefoot.runs.mission_history import BLOCKED
 from surefoot.runs.mission_run import MissionRun
 from surefoot.runs.opening import KINDS, Run, open_run
-from surefoot.runs.report import write_report
 from surefoot.runs.resuming import source_of, take_up
 from surefoot.tasks.climb import ClimbTask
-from surefoot.tasks.lab import LabTask
 from surefoot.tasks.loading import overridden
 from surefoot.tasks.mission import MissionTask
+from surefoot.tasks.setup import SetupTask
 
 UNATTENDED = ("running", "driving", "recording")  # jobs whose request does not wait for the end
 CLOSING_PATIENCE = 30.0  # seconds, in which to write a stopped run's report
 
 
 class Lab:
-    def __init__(self, task: TaskFile, folder: Folder, wire: Callable[[LabTask], Bench]) -> None:
+    def __init__(self, task: TaskFile, folder: Folder, wire: Callable[[SetupTask], Bench]) -> None:
         self.task, self.folder, self._wire = task, folder, wire
-        self.setup = task.load(LabTask)
+        self.setup = task.load(SetupTask)
         self.bench = wire(self.setup)
         self.run: Run | None = None  # the latest
         self._joystick, self._stopped = driving.Joystick(), False
@@ -182,7 +182,7 @@ class Lab:
         return job
 
     def _follow_task_file(self) -> None:
-        if (setup := self.task.load(LabTask)) != self.setup:
+        if (setup := self.task.load(SetupTask)) != self.setup:
             self.bench.close()
             self.setup, self.bench = setup, self._wire(setup)
 

@@ -6,10 +6,10 @@ from functools import cached_property
 from typing import Any
 
 from surefoot.arrays import Picture
+from surefoot.briefing.mission import obstacles_of
 from surefoot.daemon import pictures
 from surefoot.daemon.follower import Follower, about
 from surefoot.daemon.refusals import NotFoundError
-from surefoot.experiments.mission_course import obstacles_of
 from surefoot.geometry import outcome_between
 from surefoot.navigate import Course, Navigator
 from surefoot.navigate.episodes import Stepped

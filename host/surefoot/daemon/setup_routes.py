@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Response
 from pydantic import Field
 
+from surefoot.briefing.course import is_stale
 from surefoot.choices import AGENTS
 from surefoot.daemon import pictures
 from surefoot.daemon.climb_view import side_scene
@@ -13,7 +14,6 @@ from surefoot.daemon.navigate_view import course_shapes, features_of
 from surefoot.daemon.responses import Body, picture_response
 from surefoot.daemon.studio import Studio
 from surefoot.errors import SurefootError
-from surefoot.experiments.floor import is_stale
 from surefoot.runs.opening import KINDS
 from surefoot.setup import calibrating, doctor
 from surefoot.tasks.climb import ClimbTask

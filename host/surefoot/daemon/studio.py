@@ -4,18 +4,13 @@ from contextlib import suppress
 from typing import Any
 
 from surefoot.arrays import Ints, Picture
+from surefoot.briefing.course import check_in_view, is_stale, open_course
+from surefoot.briefing.mission import blank_course_of
+from surefoot.briefing.terrain import edited, terrain_of
 from surefoot.daemon import pictures
 from surefoot.daemon.lab import Lab
 from surefoot.daemon.refusals import NotFoundError, NotNowError
 from surefoot.errors import DeviceError, InputError
-from surefoot.experiments.floor import (
-    check_in_view,
-    is_stale,
-    open_course,
-    terrain_of,
-)
-from surefoot.experiments.mission_course import blank_course_of
-from surefoot.experiments.terrain_edits import edited
 from surefoot.setup.calibrating import calibration_of
 from surefoot.tasks.camera import required
 from surefoot.tasks.navigate import CourseSection, NavigateTask, TerrainEdit, TerrainSection

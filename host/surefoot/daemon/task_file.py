@@ -8,12 +8,12 @@ from typing import Any, TypeVar
 import tomlkit
 
 from surefoot.daemon.refusals import NotNowError
-from surefoot.runs.files import whole
-from surefoot.tasks.lab import kind_of
-from surefoot.tasks.loading import BUILT_IN, MAX_BYTES, load, read_text, validate
+from surefoot.files import read_text, whole
+from surefoot.tasks.loading import BUILT_IN, MAX_BYTES, load, validate
 from surefoot.tasks.mission import MissionTask
 from surefoot.tasks.navigate import NavigateTask
 from surefoot.tasks.section import Section
+from surefoot.tasks.setup import kind_of
 
 Model = TypeVar("Model", bound=Section)
 

@@ -10,13 +10,13 @@ from gymnasium import spaces
 from gymnasium.error import InvalidAction, ResetNeeded
 
 from surefoot.arrays import Floats
-from surefoot.cli.simulated_site import simulated_climb_rig
 from surefoot.climb.observations import TRIAL_SECONDS
 from surefoot.navigate.rewards import PAPER_REWARDS
 from surefoot.robots.tracked import Option
 from surefoot.tasks.climb import ClimbTask
 from surefoot.tasks.loading import overridden
 from surefoot.tasks.simulated import simulated_task
+from surefoot.wiring.simulated.climb import simulated_climb_rig
 
 STEP_SECONDS = 1.0
 REWARDS = {"climbed": PAPER_REWARDS.goal, "tipped": PAPER_REWARDS.out}

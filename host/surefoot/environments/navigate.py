@@ -10,17 +10,17 @@ from gymnasium import spaces
 from gymnasium.error import InvalidAction, ResetNeeded
 
 from surefoot.arrays import Floats, Picture
-from surefoot.cli.rig import simulated_rig
+from surefoot.briefing.course import blank_course, check_in_view
+from surefoot.briefing.terrain import edited, terrain_of
 from surefoot.errors import DeviceError
-from surefoot.experiments.floor import blank_course, check_in_view, terrain_of
-from surefoot.experiments.rig import Rig
-from surefoot.experiments.terrain_edits import edited
-from surefoot.experiments.watched_robot import WatchedRobot
+from surefoot.experiments.navigate.rig import Rig
+from surefoot.experiments.navigate.watched_robot import WatchedRobot
 from surefoot.geometry import Pose
 from surefoot.navigate import Course
 from surefoot.navigate.rewards import PAPER_REWARDS
 from surefoot.tasks.navigate import NavigateTask
 from surefoot.tasks.simulated import simulated_task
+from surefoot.wiring.simulated.navigate import simulated_rig
 
 
 class NavigateEnv(gymnasium.Env[Floats, np.int64]):

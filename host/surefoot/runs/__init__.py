@@ -1,1 +1,1 @@
-"""Run folders: the record, and all that is made from it."""
+"""Run folders: the record, and the learners and histories that are rebuilt from it."""

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from surefoot.briefing.climb import new_learner
 from surefoot.climb.examples import Table
 from surefoot.climb.learner import Learner
 from surefoot.climb.trials import Trial, trials_of
-from surefoot.experiments.climb import new_learner
+from surefoot.files import whole
+from surefoot.logs.tables import read_log, write_log
 from surefoot.runs.climb_history import ClimbHistory
-from surefoot.runs.files import whole
 from surefoot.runs.folder import RunFolder
-from surefoot.runs.logs import read_log, write_log
 from surefoot.tasks.climb import ClimbTask
 
 

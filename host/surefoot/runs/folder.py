@@ -15,8 +15,8 @@ from filelock import FileLock, Timeout
 
 from surefoot.clock import Clock
 from surefoot.errors import InputError
+from surefoot.files import append_line, whole
 from surefoot.runs.events import Event, from_line, kept, to_line
-from surefoot.runs.files import append_line, whole
 from surefoot.tasks.climb import ClimbTask
 from surefoot.tasks.loading import validate
 from surefoot.tasks.navigate import NavigateTask

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from surefoot.experiments.saved_skills import skills_in
+from surefoot.briefing.skills import skills_in
 from surefoot.navigate.episodes import Ended, Started, Stepped
 from surefoot.runs.climb_history import ClimbHistory
 from surefoot.runs.events import Event

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import cast
 
-from surefoot.experiments.dashes import FURTHEST_UNDER
-from surefoot.experiments.mission_course import layout_of, way_up_of
-from surefoot.experiments.saved_skills import skills_in
+from surefoot.briefing.mission import layout_of, way_up_of
+from surefoot.briefing.skills import FURTHEST_UNDER, skills_in
+from surefoot.files import whole
 from surefoot.geometry import Pose
 from surefoot.mission.curriculum import unlearned, worth_learning
 from surefoot.mission.layout import Layout
@@ -15,7 +15,6 @@ from surefoot.mission.obstacles import Kind
 from surefoot.navigate import Course
 from surefoot.navigate.episodes import Stepped
 from surefoot.runs.climb_run import ClimbRun
-from surefoot.runs.files import whole
 from surefoot.runs.folder import Manifest
 from surefoot.runs.navigate_history import History
 from surefoot.runs.navigate_run import NavigateRun

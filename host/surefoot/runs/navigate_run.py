@@ -8,10 +8,10 @@ from pydantic import TypeAdapter, ValidationError
 
 from surefoot.arrays import Picture
 from surefoot.errors import InputError
+from surefoot.files import whole
 from surefoot.geometry import Outcome, Pose, apply_outcome
 from surefoot.navigate import Course, Navigator
 from surefoot.navigate.episodes import Ended, Stepped
-from surefoot.runs.files import whole
 from surefoot.runs.folder import RunFolder
 from surefoot.tasks.navigate import NavigateTask
 from surefoot.vision.labels import overlay

@@ -5,6 +5,7 @@ from typing import Any
 
 from surefoot.errors import InputError
 from surefoot.runs.folder import RunFolder, Source
+from surefoot.tasks.changes import changes
 from surefoot.tasks.loading import BUILT_IN, load
 from surefoot.tasks.navigate import NavigateTask
 from surefoot.tasks.section import Section
@@ -23,12 +24,6 @@ def source_of(file: Path, loaded: Section, chosen: Section) -> Source | None:
     if file.is_relative_to(BUILT_IN):
         return None
     return Source(file=file.absolute(), overridden=tuple(changes(loaded, chosen)))
-
-
-def changes(before: Section, after: Section) -> dict[str, tuple[Any, Any]]:
-    """Return the settings that differ, by dotted name."""
-    old, new = (_flat(task.model_dump(mode="json")) for task in (before, after))
-    return {key: (old.get(key), new.get(key)) for key in old | new if old.get(key) != new.get(key)}
 
 
 def take_up(run: RunFolder[Any], task_file: Path | None = None) -> None:
@@ -61,15 +56,6 @@ def take_up(run: RunFolder[Any], task_file: Path | None = None) -> None:
     if isinstance(now, NavigateTask):
         devices["course"] = began.course.model_copy(update={"coordinates": now.course.coordinates})
     run.manifest = run.manifest.model_copy(update={"task": began.model_copy(update=devices)})
-
-
-def _flat(table: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat: dict[str, Any] = {}
-    for key, value in table.items():
-        flat |= (
-            _flat(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
-        )
-    return flat
 
 
 def _brief(value: Any) -> str:

@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike
 from surefoot.arrays import Floats, Picture
 from surefoot.errors import InputError
 from surefoot.tasks.camera import CameraSection, required
-from surefoot.tasks.lab import Kind, LabTask
 from surefoot.tasks.robot import MarkedTrackedSection
+from surefoot.tasks.setup import Kind, SetupTask
 from surefoot.vision.calibration import Calibration, Lens, calibrate_floor
 from surefoot.vision.calibration_file import load_calibration, load_parts, save_calibration
 from surefoot.vision.landmarks import Landmarks, view_of
@@ -46,7 +46,7 @@ def calibration_of(camera: CameraSection, kind: Kind) -> Calibration:
     return calibration
 
 
-def earlier_calibration(task: LabTask) -> Calibration | None:
+def earlier_calibration(task: SetupTask) -> Calibration | None:
     camera = required(task.camera)
     calibration = load_parts(camera.calibration)[2] if camera.calibration.exists() else None
     if calibration:
@@ -55,7 +55,7 @@ def earlier_calibration(task: LabTask) -> Calibration | None:
 
 
 def calibrate_by_markers(
-    task: LabTask,
+    task: SetupTask,
     picture: Picture,
     *,
     distance: float | None = None,
@@ -102,7 +102,7 @@ def calibrate_by_markers(
 
 
 def calibrate_by_clicks(
-    task: LabTask,
+    task: SetupTask,
     picture: Picture,
     pixels: ArrayLike,
     width: float,
@@ -178,7 +178,7 @@ def _size_of(picture: Picture) -> tuple[int, int]:
     return picture.shape[1], picture.shape[0]
 
 
-def _lens_of(task: LabTask, size: tuple[int, int]) -> Lens | None:
+def _lens_of(task: SetupTask, size: tuple[int, int]) -> Lens | None:
     if not (path := required(task.camera).calibration).exists():
         return None
     measured_at, lens, _ = load_parts(path)
@@ -259,7 +259,7 @@ def _from_the_corner(markers: dict[int, Floats], rough: Calibration) -> dict[int
 
 
 def _from_the_riser(
-    markers: dict[int, Floats], rough: Calibration, task: LabTask, picture: Picture
+    markers: dict[int, Floats], rough: Calibration, task: SetupTask, picture: Picture
 ) -> dict[int, Floats]:
     """Run x along the level that the markers give, from the riser that the robot is touching."""
     assert isinstance(task.robot, MarkedTrackedSection)
@@ -287,7 +287,7 @@ def _from_the_riser(
     return {number: (corners - robot[:2]) @ axes + centre for number, corners in markers.items()}
 
 
-def _saved(task: LabTask, calibration: Calibration, picture: Picture) -> Calibration:
+def _saved(task: SetupTask, calibration: Calibration, picture: Picture) -> Calibration:
     view = view_of(picture)
     if not Landmarks(view).in_place(picture):
         raise InputError(

@@ -9,17 +9,17 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from surefoot.arrays import Picture
+from surefoot.briefing.course import check_in_view
+from surefoot.briefing.mission import blank_course_of
 from surefoot.errors import DeviceError, SurefootError
-from surefoot.experiments.floor import check_in_view
-from surefoot.experiments.mission_course import blank_course_of
 from surefoot.robots import Robot
 from surefoot.setup.calibrating import calibration_of, describe
 from surefoot.tasks.camera import required
 from surefoot.tasks.climb import ClimbTask
-from surefoot.tasks.lab import LabTask, kind_of
 from surefoot.tasks.loading import load
 from surefoot.tasks.mission import MissionTask
 from surefoot.tasks.navigate import NavigateTask
+from surefoot.tasks.setup import SetupTask, kind_of
 from surefoot.vision import frames
 from surefoot.vision.calibration import Calibration
 from surefoot.vision.camera import Camera, next_picture
@@ -43,7 +43,7 @@ class Devices(Protocol):
     def camera(self) -> Camera: ...
 
 
-def examine(task: LabTask, devices: Devices, path: Path | None = None) -> Iterator[Finding]:
+def examine(task: SetupTask, devices: Devices, path: Path | None = None) -> Iterator[Finding]:
     """Yield each finding as it is made. Given the task's `path`, the whole file is checked too."""
     if path:
         yield _finding("task", lambda: _check_task(path))
@@ -75,7 +75,7 @@ def _check_task(path: Path) -> str:
 class _Sight:
     """Each check uses what those before it found, and does without if they failed."""
 
-    def __init__(self, task: LabTask, devices: Devices) -> None:
+    def __init__(self, task: SetupTask, devices: Devices) -> None:
         self._task, self._devices = task, devices
         self._pictures: list[Picture] = []
         self._calibration: Calibration | None = None
@@ -140,7 +140,7 @@ class _Sight:
         return self._pictures
 
 
-def _examine_robot(task: LabTask, devices: Devices) -> Iterator[Finding]:
+def _examine_robot(task: SetupTask, devices: Devices) -> Iterator[Finding]:
     if task.robot.simulated:
         yield Finding("link", False, "the robot is simulated; give a real one a port under [robot]")
         return

@@ -10,7 +10,7 @@ import numpy as np
 from surefoot.arrays import Picture
 from surefoot.setup.calibrating import earlier_calibration
 from surefoot.tasks.camera import required
-from surefoot.tasks.lab import LabTask
+from surefoot.tasks.setup import SetupTask
 from surefoot.vision.calibration import Lens, calibrate_floor
 from surefoot.vision.calibration_file import save_calibration, save_lens
 from surefoot.vision.camera import Camera, next_picture
@@ -30,7 +30,7 @@ def still_pictures(camera: Camera) -> Iterator[Picture]:
         before = now
 
 
-def keep_lens(task: LabTask, size: tuple[int, int], lens: Lens) -> bool:
+def keep_lens(task: SetupTask, size: tuple[int, int], lens: Lens) -> bool:
     """Save a lens, and tell whether the file's floor could be fitted to it anew."""
     path, earlier = required(task.camera).calibration, earlier_calibration(task)
     if not (earlier and earlier.markers and earlier.size == size):

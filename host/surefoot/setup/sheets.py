@@ -12,8 +12,8 @@ from matplotlib.patches import PathPatch
 from matplotlib.path import Path as Outline
 
 from surefoot.arrays import Mask
-from surefoot.runs.files import whole
-from surefoot.tasks.lab import LabTask
+from surefoot.files import whole
+from surefoot.tasks.setup import SetupTask
 from surefoot.vision import targets
 from surefoot.vision.markers import MarkerFinder, codes_of
 
@@ -34,7 +34,7 @@ class Sheet(NamedTuple):
     arrow: bool = False
 
 
-def write_sheets(task: LabTask, path: Path, paper: str) -> list[str]:
+def write_sheets(task: SetupTask, path: Path, paper: str) -> list[str]:
     """Return the pages' titles. A marker too large for the paper gets a page that fits it."""
     sheets = list(_sheets(task))
     with whole(path) as draft, PdfPages(draft) as pdf:
@@ -43,7 +43,7 @@ def write_sheets(task: LabTask, path: Path, paper: str) -> list[str]:
     return [sheet.title for sheet in sheets]
 
 
-def _sheets(task: LabTask) -> Iterator[Sheet]:
+def _sheets(task: SetupTask) -> Iterator[Sheet]:
     marker, climb = task.robot.marker, task.kind == "climb"
     MarkerFinder(marker.dictionary, marker.id)  # refuses an id that cannot be printed
     side = "Fix it midway between the axles, outside the flipper's sweep"

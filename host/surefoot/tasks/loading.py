@@ -2,14 +2,14 @@
 
 import re
 import tomllib
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, TextIO, TypeVar
+from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
 from surefoot.errors import InputError
+from surefoot.files import read_text
 from surefoot.tasks.section import Section
 
 Model = TypeVar("Model", bound=Section)
@@ -45,29 +45,6 @@ def find_built_in(folder: str, name: str, suffix: str, what: str, otherwise: str
             f"there is no {what} {name!r}; give {otherwise}, or one of {', '.join(names)}"
         )
     return Path(name)
-
-
-def read_text(path: Path, most_bytes: int) -> str:
-    with opened(path, most_bytes) as file:
-        return file.read()
-
-
-@contextmanager
-def opened(path: Path, most_bytes: int, errors: str = "strict") -> Iterator[TextIO]:
-    """Open a user's text file. Whatever goes wrong in reading it becomes an `InputError`."""
-    try:
-        if path.exists() and not path.is_file():  # a pipe or device has no size, and may never end
-            raise InputError(f"{path} is not a plain file; give the name of one")
-        if path.stat().st_size > most_bytes:
-            raise InputError(
-                f"{path} is over the limit of {most_bytes:,} bytes; is it the right file?"
-            )
-        with path.open(encoding="utf-8-sig", errors=errors) as file:
-            yield file
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from error
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8 text; save it as UTF-8") from error
 
 
 def load(model: type[Model], path: Path) -> Model:

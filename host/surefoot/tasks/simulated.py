@@ -4,9 +4,9 @@ from pathlib import Path
 
 from surefoot.errors import InputError
 from surefoot.tasks.climb import ClimbTask
-from surefoot.tasks.lab import kind_of
 from surefoot.tasks.loading import built_in_names, find_task, load
 from surefoot.tasks.navigate import NavigateTask
+from surefoot.tasks.setup import kind_of
 
 
 def simulated_task(name: str, *verbs: str) -> tuple[Path, NavigateTask | ClimbTask]:

@@ -11,8 +11,9 @@ from pydantic import Field
 
 from surefoot.climb.trials import MOST_MOVES, Checked, Control, Manoeuvre, Move, Trial
 from surefoot.errors import InputError
+from surefoot.files import read_text
 from surefoot.tasks.climb import ClimbSimulationSection, ClimbTask, ObstacleSection
-from surefoot.tasks.loading import MAX_BYTES, read_text, validate
+from surefoot.tasks.loading import MAX_BYTES, validate
 from surefoot.tasks.section import Section
 from surefoot.tasks.tracked import BodySection, LimitsSection
 

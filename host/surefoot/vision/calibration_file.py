@@ -10,7 +10,7 @@ import tomlkit
 from pydantic import Base64Bytes, Field, PositiveFloat, PositiveInt
 
 from surefoot.errors import InputError
-from surefoot.runs.files import whole
+from surefoot.files import whole
 from surefoot.tasks.loading import load
 from surefoot.tasks.section import Section
 from surefoot.vision.calibration import Calibration, Lens

@@ -6,9 +6,9 @@ from PIL import Image
 
 from support.climbing import flat_sweep
 from support.commands import surefoot
-from surefoot.runs.logs import write_log
+from surefoot.logs.tables import write_log
+from surefoot.reports.writing import write_report
 from surefoot.runs.opening import open_run
-from surefoot.runs.report import write_report
 
 
 @pytest.fixture(scope="module")

@@ -11,7 +11,7 @@ from support.commands import COMMAND, surefoot
 from support.missions import built_in, save_low_skill
 from support.programs import running, wait_until
 from surefoot.errors import InputError
-from surefoot.experiments.mission import Mission
+from surefoot.experiments.mission.experiment import Mission
 from surefoot.runs.mission_run import MissionRun
 from surefoot.tasks.loading import built_in_names, validate
 from surefoot.tasks.mission import MissionTask

@@ -9,8 +9,6 @@ import time
 import pytest
 
 from support.commands import COMMAND, surefoot
-from surefoot.cli.conducting import conduct
-from surefoot.cli.devices import RealDevices
 from surefoot.climb.trials import trials_of
 from surefoot.clock import WallClock
 from surefoot.errors import InputError
@@ -27,6 +25,8 @@ from surefoot.runs.resuming import source_of, take_up
 from surefoot.tasks.climb import ClimbTask
 from surefoot.tasks.loading import load
 from surefoot.tasks.navigate import NavigateTask
+from surefoot.wiring.conducting import conduct
+from surefoot.wiring.devices import RealDevices
 
 TASK = """
 [course]

@@ -3,12 +3,13 @@
 import pytest
 
 from support.climbing import climb_task, first_climb, without_model, without_plan
-from surefoot.cli.simulated_operator import demonstrations
-from surefoot.cli.simulated_site import simulated_climb_rig
+from surefoot.briefing.climb import new_learner
 from surefoot.climb.observations import TRIAL_SECONDS
 from surefoot.climb.trials import trials_of
-from surefoot.experiments.climb import learn_and_check, new_learner
+from surefoot.experiments.climb.trials import learn_and_check
 from surefoot.runs.climb_history import ClimbHistory
+from surefoot.wiring.simulated.climb import simulated_climb_rig
+from surefoot.wiring.simulated.demonstrations import demonstrations
 
 
 def run(task, seed, logs=()):

@@ -9,7 +9,7 @@ from support.side_room import SideRoom
 from support.tracked import drive, forwards, reversing
 from surefoot.climb.explorer import Explorer
 from surefoot.climb.trials import Began, Finished, Moved, trials_of
-from surefoot.experiments.climbing import Climbing
+from surefoot.experiments.climb.experiment import Climbing
 from surefoot.experiments.desk import Unattended
 from surefoot.runs.climb_run import ClimbRun
 from surefoot.runs.events import Discarded, Paused, Resumed

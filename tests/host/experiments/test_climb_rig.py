@@ -1,9 +1,9 @@
 from support.climbing import climb_task
 from support.tracked import drive, forwards, reversing
-from surefoot.cli.simulated_site import simulated_climb_rig
 from surefoot.climb.observations import TRIAL_SECONDS
 from surefoot.climb.trials import Move
-from surefoot.experiments.climb import skill_of
+from surefoot.experiments.climb.options import skill_of
+from surefoot.wiring.simulated.climb import simulated_climb_rig
 
 
 def trial(rig, options, backwards=False):

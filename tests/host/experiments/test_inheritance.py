@@ -5,10 +5,10 @@ import pytest
 
 from support.layouts import run_in, striped
 from surefoot.errors import InputError
-from surefoot.experiments.inheritance import Inheritance
+from surefoot.experiments.navigate.inheritance import Inheritance
 from surefoot.navigate import Navigator
+from surefoot.reports.writing import write_report
 from surefoot.runs.navigate_history import History
-from surefoot.runs.report import write_report
 from surefoot.tasks.robot import NxtSection
 from surefoot.vision.likeness import changed_places, match_terrains
 

@@ -8,18 +8,18 @@ import numpy as np
 import pytest
 
 from support.rigs import built_in
-from surefoot.cli.rig import simulated_rig
 from surefoot.errors import DeviceError, InputError
 from surefoot.experiments.desk import Unattended
-from surefoot.experiments.navigate import Navigation
+from surefoot.experiments.navigate.experiment import Navigation
 from surefoot.navigate import Navigator
 from surefoot.navigate.episodes import Ended, Stepped
+from surefoot.reports.writing import write_report
 from surefoot.runs.events import Paused, Resumed, Stopped
 from surefoot.runs.navigate_run import NavigateRun
 from surefoot.runs.opening import open_run
-from surefoot.runs.report import write_report
 from surefoot.tasks.navigate import LearningSection
 from surefoot.vision.landmarks import view_of
+from surefoot.wiring.simulated.navigate import simulated_rig
 
 STEPS = 6
 

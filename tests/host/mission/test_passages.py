@@ -5,8 +5,8 @@ import math
 import numpy as np
 import pytest
 
+from surefoot.briefing.mission import blank_mission_course, layout_of
 from surefoot.climb.trials import Manoeuvre, Move
-from surefoot.experiments.mission_course import blank_mission_course, layout_of
 from surefoot.geometry import Outcome, Pose, apply_outcome
 from surefoot.mission.curriculum import unlearned
 from surefoot.mission.navigator import MissionNavigator

@@ -8,12 +8,13 @@ import numpy as np
 import pytest
 
 from support.hil import hardware_in_the_loop
-from surefoot.cli.tracked_rig import real_robot, simulated_body, simulated_world
 from surefoot.errors import SurefootError
 from surefoot.robots import Travel
 from surefoot.robots.nxt import NxtRobot
 from surefoot.robots.tracked import TrackedRobot, keys
 from surefoot.tasks.tracked import GroundSection, TrackedSection
+from surefoot.wiring.simulated.tracked import simulated_body, simulated_world
+from surefoot.wiring.tracked import real_robot
 from surefoot_sim.clock import VirtualClock
 from surefoot_sim.nxt.brick import VirtualBrick
 from surefoot_sim.nxt.link import VirtualPort

@@ -5,9 +5,6 @@ import pytest
 
 from support.climbing import climb_task
 from support.rigs import built_in, calibrated_rig, lab_task
-from surefoot.cli.live_rig import floor_markers, side_stage
-from surefoot.cli.rig import simulated_rig
-from surefoot.cli.simulated_site import simulated_climb_rig
 from surefoot.errors import InputError
 from surefoot.setup.calibrating import (
     calibrate_by_clicks,
@@ -20,6 +17,9 @@ from surefoot.vision.calibration_file import load_calibration
 from surefoot.vision.lens import calibrate_lens
 from surefoot.vision.markers import MarkerFinder, facing_pose, grey_of, marker_looks
 from surefoot.vision.survey import alignment, moved
+from surefoot.wiring.simulated.climb import simulated_climb_rig
+from surefoot.wiring.simulated.live import floor_markers, side_stage
+from surefoot.wiring.simulated.navigate import simulated_rig
 
 PIXELS = np.mgrid[0:639:7j, 0:479:7j].reshape(2, -1).T
 INNER = 0.85 * PIXELS + (48, 36)

@@ -1,7 +1,7 @@
 import pytest
 
+from surefoot.briefing.course import blank_course
 from surefoot.errors import InputError
-from surefoot.experiments.floor import blank_course
 from surefoot.geometry import Pose
 from surefoot.tasks.loading import built_in_names, find_task, load
 from surefoot.tasks.navigate import NavigateTask

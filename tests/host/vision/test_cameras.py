@@ -9,8 +9,6 @@ import numpy as np
 import pytest
 
 from support.rigs import built_in, lab_task
-from surefoot.cli.devices import RealDevices
-from surefoot.cli.rig import simulated_rig
 from surefoot.clock import WallClock
 from surefoot.errors import DeviceError, InputError
 from surefoot.tasks.climb import ClimbTask
@@ -22,6 +20,8 @@ from surefoot.vision.locator import Locator
 from surefoot.vision.markers import MarkerFinder
 from surefoot.vision.pictures import write_picture
 from surefoot.vision.recordings import recorded_pictures
+from surefoot.wiring.devices import RealDevices
+from surefoot.wiring.simulated.navigate import simulated_rig
 from surefoot_sim.stream import serve_camera
 
 CHESSBOARD = Path(os.environ.get("SUREFOOT_VISION_DATA", "none"), "real", "chessboard")

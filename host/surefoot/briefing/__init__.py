@@ -1,0 +1,1 @@
+"""What each learner is told, worked out from a task. Nothing here touches a device or a run."""

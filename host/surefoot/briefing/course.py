@@ -1,0 +1,74 @@
+"""From a task's shapes to a course, checked against the camera's view."""
+
+import math
+
+import cv2
+import numpy as np
+
+from surefoot.arrays import Mask
+from surefoot.errors import InputError
+from surefoot.geometry import Pose
+from surefoot.navigate import Course
+from surefoot.tasks.navigate import CourseSection
+from surefoot.tasks.shapes import Shape, extent_of
+from surefoot.vision.calibration import Calibration
+
+SUBCELL_BITS = 6
+MARGIN = 0.05  # metres of floor kept beyond the bounds, for pictures
+
+
+def paint(
+    area: list[Shape],
+    shape: tuple[int, ...],
+    resolution: float,
+    origin: tuple[float, float] = (0, 0),
+) -> Mask:
+    """Return the cells that an area covers. However thin, a shape covers an unbroken line."""
+    mask = np.zeros(shape, np.uint8)
+    for one in area:
+        corners = (np.subtract(one.outline(), origin) / resolution - 0.5) * 2**SUBCELL_BITS
+        cv2.fillPoly(mask, [np.rint(corners).astype(np.int32)], 1, shift=SUBCELL_BITS)
+    return mask.view(bool)
+
+
+def blank_course(section: CourseSection) -> Course:
+    """Return the task's course with one terrain, having checked that it can be driven."""
+    course = open_course(section)
+    course.check_start(Pose(*section.start))
+    return course
+
+
+def open_course(section: CourseSection) -> Course:
+    *_, width, height = extent_of(section.bounds)
+    shape = tuple(math.ceil((side + MARGIN) / section.resolution) for side in (height, width))
+    bounds, forbidden, goal = (
+        paint(area, shape, section.resolution)
+        for area in (section.bounds, section.forbidden, section.goal)
+    )
+    if not (goal & bounds).any():
+        raise InputError("the goal cannot be reached, because it is outside the bounds; move it")
+    course = Course(np.zeros(shape, np.uint8), bounds & ~forbidden, goal, section.resolution)
+    start = Pose(*section.start)
+    if course.ending(start, start) == "goal":
+        raise InputError("the start is inside the goal; move one of them")
+    return course
+
+
+def is_stale(section: CourseSection, calibration: Calibration) -> bool:
+    drawn, now = section.coordinates, calibration.coordinates
+    return bool(drawn and now and drawn != now)
+
+
+def check_in_view(section: CourseSection, calibration: Calibration) -> None:
+    if is_stale(section, calibration):
+        raise InputError(
+            "the course was drawn under an earlier calibration, and may now lie elsewhere; "
+            "look at it in `surefoot serve`, and keep it or draw it again"
+        )
+    places = np.array([point for shape in section.bounds for point in shape.outline()])
+    pixels = calibration.pixels_of(places)
+    if (hidden := ((pixels < -1) | (pixels > calibration.size)).any(axis=1)).any():
+        x, y = places[hidden.argmax()]
+        raise InputError(
+            f"the camera cannot see ({x:g}, {y:g}) on the bounds; raise it or shrink the bounds"
+        )

@@ -1,0 +1,78 @@
+"""A course's terrains: found in a photograph or painted, and then corrected by a person."""
+
+import math
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from surefoot.arrays import Ints, Picture
+from surefoot.briefing.course import paint
+from surefoot.errors import InputError
+from surefoot.navigate import Course
+from surefoot.tasks.navigate import TerrainEdit, TerrainSection
+from surefoot.vision.calibration import Calibration
+from surefoot.vision.labels import labels_from_paint
+from surefoot.vision.pictures import read_picture
+from surefoot.vision.terrain import segment
+
+
+def edited(terrain: Ints, edits: Sequence[TerrainEdit], resolution: float) -> Ints:
+    """Terrains are named by places, since labels differ from photograph to photograph."""
+
+    def label_at(x: float, y: float) -> int:
+        row, col = int(y // resolution), int(x // resolution)
+        if not (0 <= row < len(terrain) and 0 <= col < terrain.shape[1]):
+            raise InputError(
+                f"terrain.edits names ({x:g}, {y:g}), outside the bounds; undo or remove that edit"
+            )
+        return int(terrain[row, col])
+
+    terrain = terrain.copy()
+    for edit in edits:
+        if edit.merge:
+            cells = terrain == label_at(*edit.merge)
+        else:
+            cells = paint(edit.area, terrain.shape, resolution)
+        unused = np.bincount(terrain.ravel(), minlength=256).argmin()
+        terrain[cells] = label_at(*edit.like) if edit.like else unused
+    return terrain
+
+
+def terrain_of(
+    section: TerrainSection, course: Course, calibration: Calibration, photo: Picture
+) -> Ints:
+    """Return the terrains as painted, or else as found in the photograph; before any edits."""
+    if (painted := painted_terrain(section, course, calibration)) is not None:
+        return painted
+    floor = calibration.floor_view(photo, course.terrain.shape, course.resolution)
+    return found_terrain(section, course, floor)
+
+
+def painted_terrain(
+    section: TerrainSection, course: Course, calibration: Calibration
+) -> Ints | None:
+    """Return the user's own labels, which are painted over the camera's picture, if any."""
+    if section.labels is None:
+        return None
+    painted = read_picture(section.labels)
+    (height, width), size = painted.shape[:2], calibration.size
+    if not math.isclose(width / height, size[0] / size[1], rel_tol=0.02):
+        raise InputError(
+            f"{section.labels} is {width}x{height}, but the camera's picture is "
+            f"{size[0]}x{size[1]}; paint over photo.png from a run folder"
+        )
+    labels = labels_from_paint(painted)
+    return calibration.floor_view(labels, course.terrain.shape, course.resolution, smooth=False)
+
+
+def found_terrain(section: TerrainSection, course: Course, floor: Picture) -> Ints:
+    """Segment the part of the floor within the bounds, so that the room around is no terrain."""
+    left, bottom, width, height = cv2.boundingRect(course.allowed.view(np.uint8))
+    labels = segment(
+        floor[bottom : bottom + height, left : left + width],
+        smallest_region=min(section.smallest_region / (width * height * course.resolution**2), 0.5),
+        rare_share=section.rare_share,
+    )
+    rows, cols = course.terrain.shape
+    return np.pad(labels, ((bottom, rows - bottom - height), (left, cols - left - width)), "edge")

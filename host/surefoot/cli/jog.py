@@ -1,0 +1,67 @@
+"""`surefoot jog` and `surefoot rearm`: handling a real tracked robot between runs."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from surefoot.errors import DeviceError, InputError
+
+if TYPE_CHECKING:
+    from surefoot.robots.tracked import TrackedRobot
+
+Task = Annotated[Path, Argument(help="A TOML file whose [robot] table reaches the robot.")]
+
+_FLIPPER_SECONDS, _FLIPPER_CLOSE = 20.0, 0.03
+
+
+def jog(
+    task: Task,
+    left: Annotated[float, Option(min=-2, max=2, help="Metres to roll the left track.")] = 0.0,
+    right: Annotated[float, Option(min=-2, max=2, help="Metres to roll the right track.")] = 0.0,
+    flipper: Annotated[
+        float | None,
+        Option(min=-6.3, max=6.3, help="Radians to turn the flippers to: 0 ahead, 1.57 up."),
+    ] = None,
+) -> None:
+    """Make one move with a tracked robot, and show its sensors."""
+    from surefoot.robots import Travel, tracked
+
+    ending = "done"
+    with _robot(task) as robot:
+        if flipper is not None:
+            arrived = tracked.Until("flipper_error", "<=", _FLIPPER_CLOSE)
+            outcome = robot.run_option(
+                tracked.Option(_FLIPPER_SECONDS, flipper=flipper, until=arrived)
+            )
+            ending = outcome.ending
+            print(f"Flippers: {ending}{', cut to the limits' if outcome.clamped else ''}.")
+        if ending == "done" and (left or right):
+            travel, ending = robot.move(Travel(left, right))
+            print(f"Tracks: {ending}, after {travel.left:.3f} m and {travel.right:.3f} m.")
+        now = robot.sense()
+    print(f"Flippers {now.flipper:.2f}, pitch {now.pitch:.2f}, roll {now.roll:.2f} rad.")
+    if trouble := now.hazard or now.latched:
+        raise DeviceError(f"it will not move: {trouble}; put that right, then run `surefoot rearm`")
+    if ending != "done":
+        raise DeviceError(
+            f"the motion ended as {ending!r}; check the wiring, the limits and the link"
+        )
+
+
+def rearm(task: Task) -> None:
+    """Let a tracked robot move again after a stop or a tip-over."""
+    with _robot(task) as robot:
+        robot.rearm()
+    print("The robot is armed.")
+
+
+def _robot(task: Path) -> "TrackedRobot":
+    from surefoot.tasks.loading import load
+    from surefoot.tasks.robot import AnyTrackedTask
+    from surefoot.wiring.tracked import real_robot
+
+    section = load(AnyTrackedTask, task).robot
+    if section.simulated:
+        raise InputError(f"{task} reaches no robot; give its [robot] table a port or mqtt")
+    return real_robot(section)

@@ -1,0 +1,1 @@
+"""Trials of the tracked robot at an obstacle."""

@@ -1,0 +1,1 @@
+"""Crossings: episodes on a course with obstacles."""

@@ -1,0 +1,90 @@
+"""A mission: navigation, with skills taken up or learned between its crossings."""
+
+from collections.abc import Callable
+
+from surefoot.briefing.mission import blank_mission_course, way_up_of
+from surefoot.briefing.skills import saved_skills
+from surefoot.climb.observations import Observation
+from surefoot.climb.trials import Finished, Moved
+from surefoot.experiments.desk import Desk
+from surefoot.experiments.mission.robot import MissionRobot
+from surefoot.experiments.navigate.experiment import Navigation
+from surefoot.experiments.navigate.rig import Rig
+from surefoot.experiments.navigate.watched_robot import WatchedRobot
+from surefoot.geometry import Pose
+from surefoot.mission.curriculum import worth_learning
+from surefoot.mission.navigator import MissionNavigator
+from surefoot.navigate import Course, Navigator
+from surefoot.runs.climb_run import ClimbRun
+from surefoot.runs.events import Event, Paused, Resumed
+from surefoot.runs.mission_run import MissionRun
+
+# Carries a climb run through to its report, on a copy of the obstacle that is within radio range.
+Practice = Callable[[ClimbRun, Desk], None]
+
+TRIALS_A_LINE = 10
+
+
+class Mission(Navigation):
+    _run: MissionRun
+
+    def __init__(self, run: MissionRun, practise: Practice) -> None:
+        super().__init__(run)
+        self._practise = practise
+        self._saved = None if run.has_floor else saved_skills(run.manifest.task)
+
+    def _blank_course(self) -> Course:
+        return blank_mission_course(self._run.manifest.task, self._run.layout)
+
+    def _open_world(self, rig: Rig, report: Callable[[Event], None]) -> WatchedRobot:
+        run = self._run
+        if self._saved is not None:
+            run.save_skills(self._saved)
+        self._world = MissionRobot(run.manifest.task, self._blank, run.layout, rig, report)
+        return self._world
+
+    def _prepare(self, number: int, navigator: Navigator[str], desk: Desk) -> bool:
+        assert isinstance(navigator, MissionNavigator)
+        run, start = self._run, Pose(*self._task.course.start)
+        self._world.navigator = navigator
+        if number == 0:
+            used = [passage.way_up for passage in navigator.passages.values()]
+            for kind in {way_up.kind for way_up in navigator.ways_up if way_up not in used}:
+                desk.say(f"The skill for {kind} fits no obstacle here.")
+        # Costs change less and less, so they are weighed before crossings 1, 2, 3, 5, 9 and so on.
+        weighing = number & (number - 1) == 0
+        while wanted := run.half_learned() or (
+            worth_learning(navigator, start, run.learnable(navigator)) if weighing else None
+        ):
+            desk.say(f"Learning to climb {wanted}, since the best route goes that way.")
+            climb = run.practice_run(wanted)
+            self._practise(climb, _Aside(desk))
+            known = len(navigator.ways_up)
+            navigator.equip([way_up_of(skill) for skill in run.skills()])
+            verdict = "Learned" if len(navigator.ways_up) > known else "Not learned"
+            desk.say(f"{verdict}: {climb.report_path}")
+        return navigator.has_way(start, navigator.ways_up)
+
+
+class _Aside:
+    """A desk for a climb run, whose events do not belong among the mission's."""
+
+    def __init__(self, desk: Desk) -> None:
+        self.say, self.ask = desk.say, desk.ask
+        self._desk, self._climbs = desk, 0
+
+    @property
+    def pause_wanted(self) -> bool:
+        return self._desk.pause_wanted
+
+    def show(self, event: Event) -> None:
+        if isinstance(event, Paused | Resumed | Moved):  # a move gives the desk its chance to stop
+            self._desk.show(event)
+        elif isinstance(event, Finished):
+            self._climbs += event.end == "climbed"
+            if (event.trial + 1) % TRIALS_A_LINE == 0:
+                self.say(f"  Trial {event.trial + 1}: {self._climbs} more climbs")
+                self._climbs = 0
+
+    def glimpse(self, seen: Observation) -> None:
+        """The climb run's record will have it."""

@@ -1,0 +1,143 @@
+"""The tracked robot under a camera, on a course with obstacles and gaps in its radio link."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from surefoot.arrays import Floats
+from surefoot.briefing.skills import FURTHEST_UNDER
+from surefoot.climb.observations import LEVEL
+from surefoot.climb.trials import Move
+from surefoot.errors import DeviceError
+from surefoot.experiments.climb.options import START_FLIPPER, options_of
+from surefoot.experiments.climb.placing import UPRIGHT
+from surefoot.experiments.mission.dashes import skill_for, straight
+from surefoot.experiments.navigate.rig import Rig
+from surefoot.experiments.navigate.watched_robot import WatchedRobot
+from surefoot.geometry import Pose, outcome_between
+from surefoot.mission.layout import Layout
+from surefoot.mission.navigator import MissionNavigator
+from surefoot.mission.passages import Dash
+from surefoot.navigate import Course
+from surefoot.navigate.episodes import Arrival, Mishap
+from surefoot.robots.tracked import Skill, TrackedRobot
+from surefoot.robots.tracked.session import Silence
+from surefoot.runs.events import Paused, Resumed
+from surefoot.tasks.mission import MissionTask
+from surefoot.vision.calibration import Calibration
+
+TRIMS = 2  # drives by which a passage that ended near its aim may be put right
+MOST_RETREATS = 3  # from failed climbs, in one crossing
+FOOTING = 0.1  # wheelbases of room with which a passage must end
+
+
+@dataclass(frozen=True, kw_only=True)
+class RaisedCalibration(Calibration):
+    """Allows for the ground under the robot: on an obstacle, its marker is nearer the camera."""
+
+    layout: Layout
+
+    def locate(self, pixels: Floats, height: float = 0.0) -> Floats:
+        flat = super().locate
+        if not height:  # the floor itself is meant
+            return flat(pixels)
+        places = [flat(pixels, height + level).mean(axis=0) for level in self.layout.levels]
+        return flat(pixels, height + self.layout.height_under(places))
+
+
+class MissionRobot(WatchedRobot):
+    navigator: MissionNavigator  # which says what each passage is, from where the robot stands
+
+    def __init__(
+        self,
+        task: MissionTask,
+        course: Course,
+        layout: Layout,
+        rig: Rig,
+        report: Callable[[Paused | Resumed], None],
+    ) -> None:
+        calibration = RaisedCalibration(**vars(rig.calibration), layout=layout)
+        super().__init__(task, course, replace(rig, calibration=calibration), report)
+        assert isinstance(rig.robot, TrackedRobot)
+        self._robot, self._limits, self._layout = rig.robot, task.robot.limits, layout
+        self._rest_at_start += layout.height_under([np.array(self._start[:2])] * len(layout.levels))
+        self._retrace = task.radio.retrace
+        self._retreats = 0
+
+    def reset(self) -> Pose:
+        try:
+            super().reset()
+        except Silence:  # it was tended while it still lay out of range
+            super().reset()
+        reading, self._retreats = self._robot.sense(), 0
+        if reading.latched == "tilted":  # whoever set it upright has just let go
+            self._robot.rearm()
+        if abs(reading.flipper - START_FLIPPER) > UPRIGHT:
+            if reading.flipper < FURTHEST_UNDER:
+                raise DeviceError(
+                    "the flippers are folded under the robot, and raising them could tip it; stand "
+                    "it on a box, run `surefoot jog TASK --flipper 1.57`, and resume"
+                )
+            (option,) = options_of([Move("flipper", START_FLIPPER)], reading.flipper, self._limits)
+            if (ending := self._robot.run_option(option).ending) != "done":
+                raise DeviceError(f"the flippers did not rise ({ending}); check that they are free")
+            self._locate()
+        if self._retrace:
+            self._robot.allow_retracing(self._retrace)
+        return self._pose
+
+    def step(self, action: str) -> Arrival:
+        began, retraces = self._rig.clock.now(), self._robot.retraces
+        try:
+            arrival = super().step(action) if action in self._actions else self._pass(action)
+        except Silence:
+            arrival = self._after("silent")
+        if self._robot.retraces > retraces:
+            arrival = self._after("retraced")
+        return arrival._replace(seconds=round(self._rig.clock.now() - began, 3))
+
+    def _after(self, mishap: Mishap) -> Arrival:
+        return Arrival(self._locate()[0], True, indirect=True, mishap=mishap)
+
+    def _pass(self, action: str) -> Arrival:
+        start = self._pose
+        if self._has_shifted():
+            return Arrival(self._pose, False, indirect=True)
+        passage, dash = self.navigator.passages[action], self.navigator.dash(action, start)
+        skill = skill_for(dash, self._limits)
+        ending = self._robot.run_skill(skill, finish_if_link_drops=dash.alone).ending
+        if ending in ("stopped", "fault"):
+            self._robot.check_armed()
+        for trims_left in range(TRIMS, -1, -1):
+            reading = self._robot.sense()
+            if "tilted" in (reading.latched, reading.hazard):
+                return self._after("tipped")
+            pose, at_once = self._locate()
+            level = abs(reading.pitch) < LEVEL
+            trim = self._trim(dash, start, pose, level) if ending == "done" and trims_left else 0
+            if not (passage.is_open(pose, trim) and (options := straight(trim, self._limits))):
+                break
+            self._robot.run_skill(Skill.sequence(options), finish_if_link_drops=dash.alone)
+        ready = level and abs(reading.flipper - START_FLIPPER) < 2 * UPRIGHT
+        return Arrival(
+            pose,
+            at_once and ending not in ("link_lost", "refused", "unknown"),
+            indirect=True,
+            mishap=None if ready and self._course.allows(pose) else "stuck",
+        )
+
+    def _trim(self, dash: Dash, start: Pose, pose: Pose, level: bool) -> float:
+        """Return how far ahead to drive from near an edge: to the aim, or back from a failure."""
+        course, length = self._course, self._layout.build.length
+        way = -1 if dash.backwards else 1
+        gone = way * outcome_between(start, pose).ahead
+        left = dash.aim - gone
+        room = course.clearance[course.cell_of(pose)] if course.allows(pose) else 0
+        if room * course.resolution >= FOOTING * length:
+            return 0
+        if dash.manoeuvre and gone < dash.edges[0] and self._retreats < MOST_RETREATS:
+            self._retreats += 1
+            return -way * gone
+        on_the_flight = dash.manoeuvre and gone < dash.edges[1]
+        return 0 if on_the_flight or (left < 0 and not level) else way * left

@@ -1,0 +1,1 @@
+"""Episodes of a robot under an overhead camera."""

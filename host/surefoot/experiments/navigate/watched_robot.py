@@ -1,0 +1,188 @@
+"""A robot under a camera, as the world that the episode loop drives."""
+
+import math
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import partial
+from typing import TypeVar
+
+from surefoot.arrays import Picture
+from surefoot.errors import DeviceError, InputError
+from surefoot.experiments.navigate.rig import Rig
+from surefoot.geometry import Outcome, Pose, outcome_between, wrap_angle
+from surefoot.navigate import Course
+from surefoot.navigate.episodes import Arrival
+from surefoot.robots import Travel
+from surefoot.runs.events import Paused, Resumed
+from surefoot.tasks.navigate import NavigateTask
+from surefoot.vision.locator import Locator, NotSeenError
+from surefoot.vision.markers import MarkerFinder
+
+Seen = TypeVar("Seen")
+
+RETRY_PERIOD = 1.0  # seconds
+MOST_PLACINGS = 10
+NEAR, ASKEW = 0.1, 0.5  # metres and radians from the start, for a small robot
+MISMEASURED = 0.03  # metres, in the height that a task gives its marker
+SIDES = ("to its left", "to its right")
+SLIDE, COAST = 3.0, 0.05  # no move goes further than so many times its travel, plus so many metres
+STALE = 1.0  # seconds after which a pose is checked before it is acted on
+SHIFT, SWIVEL = 0.01, 0.05  # metres and radians
+SKID, SPIN = 0.015, 0.2  # metres and radians, beyond what the wheels' travel explains
+NARROWEST = 0.08  # metres between any robot's wheels
+MOST_LAG = 2.0  # seconds that a buffered camera may be behind, beyond the move itself
+MOST_IDLE_MOVES = 8  # stalled, cut short or not seen to happen, in a row
+
+
+class WatchedRobot:
+    """Pauses while the robot cannot be seen. The step that led to a pause is not trusted."""
+
+    def __init__(
+        self,
+        task: NavigateTask,
+        course: Course,
+        rig: Rig,
+        report: Callable[[Paused | Resumed], None],
+    ) -> None:
+        self._course, self._rig, self._report = course, rig, report
+        self._start, self._actions = Pose(*task.course.start), task.robot.actions
+        marker = task.robot.marker
+        finder = MarkerFinder(marker.dictionary, marker.id)
+        self._locator = Locator(
+            rig.camera, rig.calibration, finder, marker.height, rig.clock, marker.size
+        )
+        self._near = max(NEAR, 1.5 * marker.size)
+        self._rest_at_start = marker.height + MISMEASURED  # until it has been seen there
+        self._idle_moves = 0
+        self._pose, self._seen_at = self._start, -math.inf
+
+    def photograph_floor(self) -> Picture:
+        for _ in range(MOST_PLACINGS):
+            self._rig.operator.clear_floor()
+            photo = self._wait_for(self._locator.photograph)[0]
+            gaps = (
+                math.dist(pose[:2], self._course.nearest_allowed(pose)[:2])
+                for pose in self._locator.places_in(photo)
+            )
+            if all(gap > self._near for gap in gaps):
+                return photo
+            self._report(Paused(trouble := "the robot is still on the course"))
+        raise InputError(f"{trouble}; it must be out of the way for one photograph")
+
+    def reset(self) -> Pose:
+        for _ in range(MOST_PLACINGS):
+            self._rig.operator.place_robot(self._start)
+            self._locator.rest = self._rest_at_start
+            pose, _ = self._locate(level=True)
+            if not (trouble := self._misplacement(pose)):
+                self._rest_at_start = min(self._rest_at_start, self._locator.rest)
+                return pose
+            self._report(Paused(trouble))
+        raise InputError(f"{trouble}; if it cannot stand there, move the start")
+
+    def _misplacement(self, pose: Pose) -> str | None:
+        """The way is told as the robot sees it, since nobody can see the floor's axes."""
+        ahead, left, turn = outcome_between(pose, self._start)
+        ways = [
+            f"move it {abs(metres):.2f} m {names[metres < 0]}"
+            for metres, names in ((ahead, ("forward", "back")), (left, SIDES))
+            if math.hypot(ahead, left) > self._near and abs(metres) > self._near / 2
+        ]
+        ways += [f"turn it {abs(math.degrees(turn)):.0f}° {SIDES[turn < 0]}"] * (abs(turn) > ASKEW)
+        if ways:
+            return f"the robot is not at the start; {', then '.join(ways)}"
+        if ending := self._course.ending(pose, pose):
+            where = "in the goal" if ending == "goal" else "outside the bounds"
+            return f"the robot was put down at ({pose.x:.3f}, {pose.y:.3f}), which is {where}"
+        return None
+
+    def step(self, action: str) -> Arrival:
+        travel, before = Travel(*self._actions[action]), self._pose
+        if self._rig.clock.now() > self._seen_at + STALE and self._has_shifted():
+            return Arrival(self._pose, False, math.dist(before[:2], self._pose[:2]) > COAST)
+        with ExitStack() as stack:
+            suspicions = (
+                stack.enter_context(self._locator.watching()) if self._rig.real_time else []
+            )
+            ending = self._rig.robot.move(travel).ending
+            _, undisturbed = self._locate(level=True)
+            if undisturbed and ending == "done" and any(travel):
+                undisturbed = self._outlast_lag(before)
+        self._count_idle(ending == "done" and _differ(before, self._pose))
+        if undisturbed and not _could_come_of(outcome_between(before, self._pose), travel):
+            suspicions.append("the robot is not where its wheels could have taken it")
+        if undisturbed and suspicions:
+            self._report(Paused(f"{suspicions[0]}. That step does not count"))
+            self._rig.operator.stand_clear()
+            self._locate(level=True)
+            self._report(Resumed())
+        undisturbed = undisturbed and not suspicions
+        carried = math.dist(before[:2], self._pose[:2]) > SLIDE * max(map(abs, travel)) + COAST
+        if not undisturbed and self._course.ending(before, self._pose):
+            carried = True  # neither the goal nor the boundary is then the robot's doing
+        return Arrival(self._pose, undisturbed and not carried and ending != "stopped", carried)
+
+    def _outlast_lag(self, before: Pose) -> bool:
+        """A buffered camera still shows the robot where it began. Tell if that took no pause."""
+        deadline = self._rig.clock.now() + MOST_LAG
+        while not _differ(before, self._pose) and self._rig.clock.now() < deadline:
+            if not self._locate(level=True)[1]:
+                return False
+        return True
+
+    def _count_idle(self, moved: bool) -> None:
+        self._idle_moves = 0 if moved else self._idle_moves + 1
+        if self._idle_moves >= MOST_IDLE_MOVES:
+            raise DeviceError(
+                f"the robot has not finished any of its last {MOST_IDLE_MOVES} moves; check that "
+                "its wheels are free, its motors plugged in, and the camera's picture live"
+            )
+
+    def _has_shifted(self) -> bool:
+        """After a pause, the action may have been chosen for a place that the robot has left."""
+        before, (now, _) = self._pose, self._locate(level=True)
+        return _differ(before, now)
+
+    def _locate(self, *, level: bool = False) -> tuple[Pose, bool]:
+        """Return the robot's pose, and whether that took no pause."""
+        look = partial(self._locator.locate, level=level)
+        pose, at_once = self._wait_for(look)
+        steady = at_once
+        while not steady:  # whoever put things right may still have the robot in their hand
+            self._rig.operator.stand_clear()
+            pose, steady = self._wait_for(look)
+        self._pose = Pose(*(round(value, 5) for value in pose))
+        self._seen_at = self._rig.clock.now()
+        return self._pose, at_once
+
+    def _wait_for(self, look: Callable[[], Seen]) -> tuple[Seen, bool]:
+        """Return what was seen, and whether that took no pause."""
+        clock, reason = self._rig.clock, None
+        deadline = clock.now() + self._rig.operator.longest_pause
+        while clock.now() < deadline:
+            try:
+                seen = look()
+            except NotSeenError as trouble:
+                if reason != (reason := str(trouble)):
+                    self._report(Paused(reason))
+                self._rig.robot.tend()
+                self._rig.robot.check_armed()  # a stop ends the wait
+                clock.sleep(RETRY_PERIOD)
+            else:
+                if reason:
+                    self._report(Resumed())
+                return seen, reason is None
+        raise DeviceError(f"gave up waiting: {reason}")
+
+
+def _differ(before: Pose, now: Pose) -> bool:
+    turn = abs(wrap_angle(now.heading - before.heading))
+    return math.dist(before[:2], now[:2]) > SHIFT or turn > SWIVEL
+
+
+def _could_come_of(outcome: Outcome, travel: Travel) -> bool:
+    """Wheels may slip to nothing, and skid about as far as they roll, even on ice."""
+    least, most = sorted((0, sum(travel) / 2))
+    astray = math.hypot(outcome.ahead - min(max(outcome.ahead, least), most), outcome.left)
+    rolled = [abs(wheel) for wheel in travel]
+    return astray < max(rolled) + SKID and abs(outcome.turn) < sum(rolled) / NARROWEST + SPIN

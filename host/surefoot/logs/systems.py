@@ -1,0 +1,70 @@
+"""Which columns of a log play which part in a model."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from surefoot.climb import robot_model
+from surefoot.climb.induction import System
+from surefoot.errors import InputError
+from surefoot.logs.condensing import condensed
+from surefoot.logs.tables import Log, column_name, read_log
+
+# Beyond these, a log is not in radians and metres.
+MOST_PITCH, MOST_FLIPPER, MOST_LENGTH = 6.3, 20.0, 20.0
+STILL = 8.0  # times its row-to-row noise, within which a control did not move
+
+
+def read_driving(path: Path) -> Log:
+    """Read a log of the tracked robot at the obstacle."""
+    log = read_log(path, lambda _: robot_model.COLUMNS, in_si=True)
+    for names, limit, unit in (
+        (("pitch",), MOST_PITCH, "radians"),
+        (("flipper",), MOST_FLIPPER, "radians"),
+        (("x", "z"), MOST_LENGTH, "metres"),
+        (("backwards",), 1, "0 or 1"),
+    ):
+        for name in names:
+            if (most := np.abs(log.table[name]).max()) > limit:
+                raise InputError(f"{path}: {name} reaches {most:g}; give it as {unit}")
+    return condensed(log, robot_model.CONTROLS, robot_model.OUTPUTS)
+
+
+def read_system(
+    path: Path, controls: Sequence[str], outputs: Sequence[str], guards: Sequence[str]
+) -> tuple[Log, System]:
+    """Read a log. Any part not given goes to those of the tracked robot's columns that it has."""
+    given = [[*dict.fromkeys(map(column_name, names))] for names in (controls, outputs, guards)]
+    defaults = (robot_model.CONTROLS, robot_model.OUTPUTS, ("backwards", "x"))
+
+    def wanted(header: list[str]) -> list[str]:
+        for names, usual, option in zip(
+            given, defaults, ("--control", "--output", ""), strict=True
+        ):
+            taken = [name for other in given[:2] for name in other] if option else []
+            names += [name for name in usual if name in header and name not in taken] * (not names)
+            if option and not names:
+                raise InputError(
+                    f"{path} has no column {' or '.join(usual)}; "
+                    f"choose from {', '.join(header)} with {option}"
+                )
+        return ["time"] * ("time" in header) + [name for names in given for name in names]
+
+    log = read_log(path, wanted)
+    if both := set(given[0]) & set(given[1]):
+        raise InputError(f"{both.pop()} cannot be both a control and an output; choose one")
+    moved = [name for name in given[0] if _moves(log, name)]
+    if still := [name for name in given[0] if name not in moved and (controls or not moved)]:
+        raise InputError(f"{path}: {still[0]} never changes; log it over a range of values")
+    log = condensed(log, moved, given[1])
+    # The tracks' total travel says nothing of where the robot is.
+    bounds = [name for name in moved if name != "travel"] or moved
+    tiers = [bounds, bounds + given[2], bounds + given[2] + given[1]]
+    return log, System(moved, given[1], tiers if "time" in log.table else tiers[:2])
+
+
+def _moves(log: Log, name: str) -> bool:
+    values = log.table[name]
+    noise = np.median(np.abs(np.diff(values))) if "time" in log.table else 0.0
+    return bool(np.ptp(values) > STILL * noise)

@@ -1,0 +1,1 @@
+"""`report.html`: one self-contained page, made from the run folder alone."""

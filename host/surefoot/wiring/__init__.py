@@ -1,0 +1,1 @@
+"""Joins a task's devices, real or simulated, to its experiment."""

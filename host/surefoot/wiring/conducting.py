@@ -1,0 +1,34 @@
+"""Carries a run of any kind on from where its record ends, for verbs and the daemon alike."""
+
+from functools import partial
+
+from surefoot.experiments.desk import Desk
+from surefoot.runs.climb_run import ClimbRun
+from surefoot.runs.mission_run import MissionRun
+from surefoot.runs.opening import Run
+from surefoot.wiring.devices import RealDevices
+
+
+def conduct(run: Run, devices: RealDevices, desk: Desk) -> None:
+    # The record's size gives a simulated robot fresh noise each time that a run is taken up.
+    seed, stream = run.manifest.seed, run.record_size
+    if isinstance(run, ClimbRun):
+        from surefoot.experiments.climb.experiment import Climbing
+        from surefoot.wiring.climb import open_climb_rig
+
+        climbing = Climbing(run)
+        with open_climb_rig(run.manifest.task, seed, stream, devices, desk) as climb_rig:
+            climbing.carry_on(climb_rig, desk)
+    else:
+        from surefoot.experiments.navigate.experiment import Navigation
+        from surefoot.wiring.navigate import open_rig
+
+        if isinstance(run, MissionRun):
+            from surefoot.experiments.mission.experiment import Mission
+            from surefoot.wiring.simulated.mission import practise
+
+            navigation: Navigation = Mission(run, partial(practise, run.manifest.task))
+        else:
+            navigation = Navigation(run)
+        with open_rig(run.manifest.task, seed, stream, devices, desk) as rig:
+            navigation.carry_on(rig, desk)

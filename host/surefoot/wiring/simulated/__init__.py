@@ -1,0 +1,1 @@
+"""The only code in the host that sees the simulator."""

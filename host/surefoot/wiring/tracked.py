@@ -1,0 +1,73 @@
+"""Reaching a tracked robot: its key, its link, and what its executor is told."""
+
+import json
+import os
+from typing import TYPE_CHECKING
+
+from surefoot.clock import WallClock
+from surefoot.errors import InputError
+from surefoot.robots.tracked import Link, TrackedRobot, keys
+from surefoot.tasks.tracked import BrokerSection, LimitsSection, TrackedSection
+
+if TYPE_CHECKING:
+    from surefoot.robots.tracked.mqtt_link import Login
+
+
+def real_robot(section: TrackedSection) -> TrackedRobot:
+    if dict(section.limits) != dict(LimitsSection()):
+        raise InputError("A real robot keeps its own limits: flash them from its board file.")
+    key = keys.load_key(section.name)
+    return TrackedRobot(_link(section, key), key, WallClock())
+
+
+def broker_login(broker: BrokerSection, key: bytes) -> "Login":
+    from surefoot.robots.tracked.mqtt_link import Login
+
+    if broker.embedded:
+        password = keys.broker_password(key)
+    else:
+        password = os.environ.get("SUREFOOT_BROKER_PASSWORD", "")
+    return Login(broker.host, broker.port, broker.username, password)
+
+
+def executor_settings(
+    name: str, key: bytes, limits: dict[str, int], broker: BrokerSection | None
+) -> dict[str, object]:
+    """Return what every executor is told, on a board or as a process. It holds secrets."""
+    mqtt = None
+    if broker:
+        login = broker_login(broker, key)
+        mqtt = {
+            "address": login.address(),
+            "port": login.port,
+            "username": login.username,
+            "password": login.password,
+        }
+    return {"name": name, "key": key.hex(), "limits": limits, "mqtt": mqtt}
+
+
+def task_text(section: TrackedSection) -> str:
+    """Return the lines of a task file that reach a real robot."""
+    settings = section.model_dump(include={"kind", "name"})
+    if section.mqtt:
+        settings |= {f"mqtt.{key}": value for key, value in section.mqtt}
+    else:
+        settings |= section.model_dump(include={"port", "baud"})
+    lines = [f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in settings.items()]
+    return "\n".join(["[robot]", *lines])
+
+
+def _link(section: TrackedSection, key: bytes) -> Link:
+    if section.mqtt is None:
+        from surefoot.robots.tracked.serial_link import SerialLink
+
+        assert section.port
+        return SerialLink(section.port, section.baud)
+    login = broker_login(section.mqtt, key)
+    if section.mqtt.embedded:
+        from surefoot.robots.tracked.broker import EmbeddedBrokerLink
+
+        return EmbeddedBrokerLink(section.name, login)
+    from surefoot.robots.tracked.mqtt_link import MqttLink
+
+    return MqttLink(section.name, login)
