@@ -18,7 +18,7 @@ def brief_of(task: ClimbTask) -> Brief:
         start=task.start,
         goal=task.last_edge + task.wheelbase / 2,
         height=task.height,
-        length=task.wheelbase,
+        wheelbase=task.wheelbase,
         flipper_range=(limits.flipper_min, limits.flipper_max),
         pitch_limit=limits.pitch,
         speed=limits.speed,

@@ -11,7 +11,8 @@ from surefoot.geometry import Pose
 from surefoot.mission.curriculum import hoped_for
 from surefoot.mission.layout import Layout
 from surefoot.mission.navigator import MissionNavigator
-from surefoot.mission.obstacles import Build, Kind, Obstacle, WayUp
+from surefoot.mission.obstacles import Build, Kind, Obstacle
+from surefoot.mission.skills import KnownSkill
 from surefoot.navigate import Course
 from surefoot.tasks.climb import ClimbTask, ObstacleSection
 from surefoot.tasks.mission import MissionTask
@@ -54,11 +55,13 @@ def layout_of(task: MissionTask) -> Layout:
     return Layout(course.allowed, dropout, course.resolution, obstacles_of(task), build_of(task))
 
 
-def way_up_of(skill: SkillFile) -> WayUp:
+def known_skill(skill: SkillFile) -> KnownSkill:
     task = ClimbTask.model_validate({"obstacle": skill.obstacle, "robot": {"body": skill.body}})
     kind, seconds = kind_of(skill.obstacle), skill.seconds or 0.0
     run_out = task.start + skill.manoeuvre.travel - skill.lost - task.last_edge
-    return WayUp(kind, skill.manoeuvre, -task.start, seconds, skill.attempts, skill.climbs, run_out)
+    return KnownSkill(
+        kind, skill.manoeuvre, -task.start, seconds, skill.attempts, skill.climbs, run_out
+    )
 
 
 def blank_course_of(task: NavigateTask) -> Course:

@@ -14,6 +14,7 @@ ACTIONS: tuple[tuple[Control, int], ...] = (
     ("travel", 1), ("travel", -1), ("flipper", 1), ("flipper", -1),
 )  # fmt: skip
 AXES = ("x", "z", "pitch", "flipper", "backwards")
+X, Z, PITCH, FLIPPER, BACKWARDS = range(len(AXES))  # the outputs are those before `FLIPPER`
 TOP, NOWHERE = -1, -3  # where a step can lead besides a box
 SLIP = 1.6  # steps that the tracks may run to gain one
 BRAKE_AT = 0.85  # of a step, since the robot rolls on while it is told
@@ -54,6 +55,9 @@ class Atlas:
         self.centres = np.vstack([self.centres, point])
         return len(self.centres) - 1
 
+    def faces_away(self, box: int) -> bool:
+        return bool(self.centres[box, BACKWARDS])
+
     def start_of(self, trial: Trial) -> int:
         began = trial.began
         if began.backwards not in self.starts:
@@ -69,7 +73,7 @@ class Atlas:
         (control, direction), now = ACTIONS[action], trial.now
         danger, travel = self.brief.danger_from(now), self.grain.travel
         if control == "flipper":
-            origin = self.centres[self.start_of(trial), AXES.index("flipper")]
+            origin = self.centres[self.start_of(trial), FLIPPER]
             steps = round((now.flipper - origin) / self.grain.flipper) + direction
             return Move(control, round(float(origin + steps * self.grain.flipper), 3)), danger
         here = self.brief.start + travel * round((now.x - self.brief.start) / travel)
@@ -79,13 +83,12 @@ class Atlas:
     def note(self, box: int, stretch: Stretch, trial: Trial, last: bool) -> int:
         """Record a step from `box`, which may be the trial's last, and return the box reached."""
         reached = led_to = self.box_of(stretch.after, trial.began.backwards)
-        if last and trial.end == "climbed":
+        end, is_dangerous = trial.end if last else None, self.brief.danger_from(stretch.before)
+        if end == "climbed":
             led_to = TOP
-        elif (last and trial.end == "tipped") or self.brief.danger_from(stretch.before)(
-            stretch.after
-        ):
+        elif end == "tipped" or is_dangerous(stretch.after):
             led_to = NOWHERE
-        elif last and trial.end:  # time may have cut it short
+        elif end:  # time may have cut it short
             return reached
         self.outcomes.setdefault((box, action_of(stretch)), []).append(led_to)
         return reached

@@ -19,7 +19,7 @@ LEAST_TUBE, MOST_TUBE = 15, 60  # rows; a denser log is thinned
 MOVING = 0.2  # of a control's brisk rate
 CLEAR_TREND, LEAST_TREND = 6.0, 2.5  # times the noise
 GAP = 10  # times the usual interval between rows
-CORNER = 0.4
+CORNER = 0.4  # of the slope nearby, at which a tube is taken to be on a region's corner
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,17 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from surefoot.arrays import Floats, Ints, Mask
-from surefoot.climb.atlas import ACTIONS, AXES, LEG_COST, Atlas, Transition
+from surefoot.climb.atlas import (
+    ACTIONS,
+    AXES,
+    BACKWARDS,
+    FLIPPER,
+    LEG_COST,
+    PITCH,
+    Atlas,
+    Transition,
+    X,
+)
 from surefoot.climb.model import Model
 from surefoot.climb.observations import LEVEL
 from surefoot.climb.prediction import directions
@@ -19,15 +29,14 @@ from surefoot.climb.trials import MOST_MOVES
 DRIVES = np.array([control == "travel" for control, _ in ACTIONS])
 STEEP = 0.65  # of the pitch limit
 NEAR = 3.0  # box radii
-# Costs, in robot lengths still to go.
-RISE_COST = 1.5  # of each length still to rise
+# Costs, in wheelbases still to go.
+RISE_COST = 1.5  # of each wheelbase still to rise
 CROWD_COST = 0.02  # of each action already tried within
-CROWD_REACH = 0.3  # lengths; it turns the search away from dead ends
+CROWD_REACH = 0.3  # wheelbases; it turns the search away from dead ends
 THRIFT = 0.015  # of each step from the start, up to
-MOST_EFFORT = 100
-MOMENTUM = 0.15
-JITTER = 0.02
-
+MOST_EFFORT = 100  # steps
+MOMENTUM = 0.15  # taken off the action just made, since a change of action is a new leg
+JITTER = 0.02  # at most, at random, so that seeds search differently
 
 Route = list[Transition]
 
@@ -58,7 +67,7 @@ def route_to_frontier(
     banned: Collection[Transition] = (),
 ) -> Route | None:
     """Return a route whose last step is untried, and might lead to a climb of less effort."""
-    boxes = np.flatnonzero(np.isin(atlas.centres[:, -1], atlas.centres[starts, -1]))
+    boxes = np.flatnonzero(np.isin(atlas.centres[:, BACKWARDS], atlas.centres[starts, BACKWARDS]))
     tried = np.zeros((len(atlas.centres), len(ACTIONS)), bool)
     for step in atlas.outcomes:
         tried[step] = True
@@ -73,10 +82,11 @@ def route_to_frontier(
     if model:
         places = atlas.centres[boxes] / atlas.radii
         near = cdist(places, places, "chebyshev") < NEAR
-        near &= places[:, None, -1] == places[:, -1]
+        near &= places[:, None, BACKWARDS] == places[:, BACKWARDS]
         facts += _facts("sampled", boxes, untried & (near @ tried), np.zeros((*tried.shape, 0)))
         facts += _facts("expects", boxes, ~tried, _expectations(model, atlas.centres[boxes]))
-        tilts = np.trunc(atlas.centres[boxes, 2] / (STEEP * atlas.brief.pitch_limit)).astype(int)
+        steep = STEEP * atlas.brief.pitch_limit
+        tilts = np.trunc(atlas.centres[boxes, PITCH] / steep).astype(int)
         facts += [f"steep({box},{tilt})." for box, tilt in zip(boxes, tilts, strict=True) if tilt]
         facts += _neighbours(atlas, boxes, tried)
     return _solve(facts)
@@ -95,10 +105,10 @@ def _costs(atlas: Atlas, tries: Ints, to_beat: float, thrift: float) -> Floats:
     """Return [box, action]: how far from the goal it is, or infinity where it is of no use."""
     brief, (x, z, pitch, flipper, backwards) = atlas.brief, atlas.centres.T
     ahead, rise = np.maximum(brief.goal - x, 0), np.maximum(brief.height - z, 0)
-    tilt = np.maximum(np.abs(pitch) - LEVEL, 0) * (ahead < brief.length / 2)
-    places = np.column_stack([atlas.centres[:, :2] / brief.length, backwards])
+    tilt = np.maximum(np.abs(pitch) - LEVEL, 0) * (ahead < brief.wheelbase / 2)
+    places = np.column_stack([x / brief.wheelbase, z / brief.wheelbase, backwards])
     crowd = (cdist(places, places, "chebyshev") < CROWD_REACH) @ tries
-    remaining = (ahead + RISE_COST * rise) / brief.length + tilt + CROWD_COST * crowd
+    remaining = (ahead + RISE_COST * rise) / brief.wheelbase + tilt + CROWD_COST * crowd
 
     # At best the robot drives straight to the goal from here, which for the flippers is a new leg.
     efforts = atlas.efforts() + np.where(DRIVES, 0, 1 + LEG_COST * (ahead[:, None] > 0))
@@ -115,15 +125,15 @@ def _neighbours(atlas: Atlas, boxes: Ints, tried: Mask) -> Iterator[str]:
     """Give each untried action the nearest box that one step of it could reach."""
     places = atlas.centres[boxes] / atlas.radii
     offsets = places[None] - places[:, None]
-    distances = np.abs(offsets[..., :3]).max(axis=2)
-    signs = np.trunc(offsets[..., :3]).clip(-1, 1).astype(int)
-    within = (distances < NEAR) & (offsets[..., 4] == 0)
-    turns = np.round(offsets[..., 3] / 2)
+    distances = np.abs(offsets[..., :FLIPPER]).max(axis=2)
+    signs = np.trunc(offsets[..., :FLIPPER]).clip(-1, 1).astype(int)
+    within = (distances < NEAR) & (offsets[..., BACKWARDS] == 0)
+    turns = np.round(offsets[..., FLIPPER] / 2)
     for action, (control, way) in enumerate(ACTIONS):
         if control == "flipper":
             options = [within & (turns == way)]
         else:  # it is for the model to say which way driving goes
-            options = [within & (turns == 0) & (offsets[..., 0] * side > 1.5) for side in (-1, 1)]
+            options = [within & (turns == 0) & (offsets[..., X] * side > 1.5) for side in (-1, 1)]
         for fits in options:
             nearest = np.where(fits, distances, np.inf).argmin(axis=1)
             for at in np.flatnonzero(fits.any(axis=1) & ~tried[:, action]):

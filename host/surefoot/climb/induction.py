@@ -14,9 +14,9 @@ from surefoot.climb.model import Condition, Kind, Landmark, Model, Role, Rule, V
 
 NULL = 2  # the label of an example from outside the sampled space
 KINDS: dict[int, Kind] = {1: "M+", -1: "M-", 0: "const"}
-MOST_LEAVES = 16
-LEAST_LEAF = 3
-MANY_EXAMPLES = 2000
+MOST_LEAVES = 16  # for each output and control
+LEAST_LEAF = 3  # examples
+MANY_EXAMPLES = 2000  # beyond which they are thinned to one in each of so many
 PLACES = 80  # along each variable's range
 LEAST_GAIN = 0.008  # bits an example, for a split
 BETTER = 0.6  # a wider choice of guards must leave no more than this share of the mistakes,
@@ -55,11 +55,10 @@ def induce(table: Table, system: System, nulls: np.random.Generator | None = Non
     Given a generator for null examples, unsampled space gets no rules. Without one, the regions
     reach as far as they can.
     """
+    labelled = label(table, system.controls, system.outputs, system.steady)
     regions = [
         region
-        for control, examples in label(
-            table, system.controls, system.outputs, system.steady
-        ).items()
+        for control, examples in labelled.items()
         for region in _regions(table, system, control, examples, nulls)
     ]
     roles: dict[str, Role] = dict.fromkeys(system.guards[-1], "variable")

@@ -25,18 +25,20 @@ from surefoot.climb.trials import (
     Trial,
 )
 
-DRIVEN = {"flipper": "flipper", "travel": "x"}
+DRIVEN = {"flipper": "flipper", "travel": "x"}  # the variable that each control brings to a target
+# Shares of the top rate. Only a reward for time gives a reason to choose.
 PACES = {"satisficing": (1.0,), "optimal": (0.5, 1.0)}
 SETTLED = 3  # climbs in a row by the same options
 PATIENCE = 60  # trials of exploring within one plan
 MORE_PLAY = 5  # trials, when the model gives no plan
 HORIZON = 64  # with no time limit, which would make runs of one seed differ
+SLACK = 0.125  # wheelbases outside its box at which an option has still arrived
 SLIP = 2.0  # how much further than x the tracks may run
 
 
 @dataclass
-class Round:
-    """One plan, and its refinement."""
+class Refinement:
+    """One plan, and its trials. A pass ends with the first of these that settles."""
 
     model: Model
     actions: list[Action]
@@ -63,25 +65,25 @@ class PaperLearner(Learner):
     ) -> None:
         super().__init__(brief, seed, logs)
         self._play_until, self._passes, self._reward = max(play, not logs), passes, reward
-        self._round: Round | None = None
-        self._settled: list[Round] = []  # one for each finished pass
+        self._refinement: Refinement | None = None
+        self._settled: list[Refinement] = []  # one for each finished pass
 
     def attempt(self, ground: Ground) -> None:
         if len(self._settled) == self._passes:
             return
         rng = self._generator(0, len(self.trials))
         if len(self.trials) >= self._play_until:
-            self._round = self._round or self._new_round()
-            if self._round:
-                return self._refine(ground, self._round, rng)
+            self._refinement = self._refinement or self._new_refinement()
+            if self._refinement:
+                return self._refine(ground, self._refinement, rng)
             self._play_until = len(self.trials) + MORE_PLAY
         return self._play(ground, rng)
 
     def learn(self, trial: Trial) -> None:
         if trial.began.purpose == "refine":
-            self._round = self._round or self._new_round()
+            self._refinement = self._refinement or self._new_refinement()
         super().learn(trial)
-        if not (this := self._round):
+        if not (this := self._refinement):
             return
         this.trials.append(trial)
         stretches = trial.stretches()
@@ -93,9 +95,9 @@ class PaperLearner(Learner):
             )
         if this.settled:
             self._settled.append(this)
-        spent = len(this.trials) >= 2 * PATIENCE or not self._choose(this, self._generator(2))
+        spent = len(this.trials) >= 2 * PATIENCE or not self._has_choice(this)
         if this.settled or spent:
-            self._round = None
+            self._refinement = None
 
     @property
     def learned(self) -> bool:
@@ -116,7 +118,7 @@ class PaperLearner(Learner):
         nulls = self._generator(1, len(self.trials))
         return induce_robot_model(table_of(self.trials, self.logs), self.brief, nulls)
 
-    def _new_round(self) -> Round | None:
+    def _new_refinement(self) -> Refinement | None:
         model = self._model()
         try:
             actions = qsim.plan(model, HORIZON, math.inf).actions
@@ -126,12 +128,13 @@ class PaperLearner(Learner):
         start = tuple((float(first[name][0]),) * 2 for name in DRIVEN.values())
         ranges = {"flipper": self.brief.flipper_range, "x": self.brief.x_range}
         options = options_of(model, actions, DRIVEN, ranges, start, PACES[self._reward])
-        this = Round(model, actions, Smdp(options, rewards_for(self._reward, TRIAL_SECONDS)))
-        return (
-            this if len(actions) < MOST_MOVES and self._choose(this, self._generator(2)) else None
-        )
+        this = Refinement(model, actions, Smdp(options, rewards_for(self._reward, TRIAL_SECONDS)))
+        return this if len(actions) < MOST_MOVES and self._has_choice(this) else None
 
-    def _choose(self, this: Round, rng: np.random.Generator) -> list[int]:
+    def _has_choice(self, this: Refinement) -> bool:
+        return bool(self._choose(this, self._generator(2)))
+
+    def _choose(self, this: Refinement, rng: np.random.Generator) -> list[int]:
         return this.smdp.choose(rng, hopeful=len(this.trials) < PATIENCE)
 
     def _play(self, ground: Ground, rng: np.random.Generator) -> None:
@@ -140,10 +143,10 @@ class PaperLearner(Learner):
             if rng.random() < 0.5:
                 move = Move("flipper", round(rng.uniform(*self.brief.flipper_range), 3))
             else:
-                move = Move("travel", round(rng.uniform(-2, 2) * self.brief.length, 3))
+                move = Move("travel", round(rng.uniform(-2, 2) * self.brief.wheelbase, 3))
             ground.make(move, self.brief.danger_from(trial.now))
 
-    def _refine(self, ground: Ground, this: Round, rng: np.random.Generator) -> None:
+    def _refine(self, ground: Ground, this: Refinement, rng: np.random.Generator) -> None:
         choices = self._choose(this, rng)
         heading = this.model.variables["backwards"]
         backwards = this.actions[0].before["backwards"].magnitude > heading.magnitude_of(0.5)
@@ -155,7 +158,7 @@ class PaperLearner(Learner):
                 return
 
     def _take(
-        self, ground: Ground, trial: Trial, this: Round, option: Option, then: list[Intention]
+        self, ground: Ground, trial: Trial, this: Refinement, option: Option, then: list[Intention]
     ) -> None:
         control, way, name, target = _aim(this, option)
         now, danger = trial.now, self.brief.danger_from(trial.now)
@@ -163,7 +166,7 @@ class PaperLearner(Learner):
         if control == "flipper":
             ground.make(Move(control, round(target, 3), option.pace), danger, then)
         else:
-            travel = round(way * (SLIP * abs(gap) + self.brief.length / 2), 3)
+            travel = round(way * (SLIP * abs(gap) + self.brief.wheelbase / 2), 3)
             # The last drive goes on until the climb is judged, which takes a moment on top.
             last = option.stage == len(this.actions) - 1
             ground.make(
@@ -172,14 +175,15 @@ class PaperLearner(Learner):
                 then,
             )
 
-    def _arrived(self, this: Round, number: int, seen: Observation) -> bool:
+    def _arrived(self, this: Refinement, number: int, seen: Observation) -> bool:
         option = this.smdp.options[number]
         control, _, name, target = _aim(this, option)
         low, high = option.after[list(DRIVEN).index(control)]
-        return bool(abs(getattr(seen, name) - target) <= (high - low) / 2 + self.brief.length / 8)
+        slack = SLACK * self.brief.wheelbase
+        return bool(abs(getattr(seen, name) - target) <= (high - low) / 2 + slack)
 
 
-def _aim(this: Round, option: Option) -> tuple[Control, int, str, float]:
+def _aim(this: Refinement, option: Option) -> tuple[Control, int, str, float]:
     """Return an option's control and its direction, and the variable to watch and its target."""
     controls = this.actions[option.stage].controls
     control: Control = "flipper" if "flipper" in controls else "travel"

@@ -17,7 +17,7 @@ COLUMNS = (*Observation._fields, "backwards")
 # The tracks' total travel says nothing of where the robot is, so it bounds no region.
 GUARDS = (("backwards", "x", "flipper"), ("backwards", "x", "flipper", "z", "pitch"))
 # Rules have no magnitudes, so QSIM would take a shift of centimetres for a way across the room.
-SLIGHT_SHIFT = 0.8
+SLIGHT_SHIFT = 0.8  # of x's range, over the flippers'
 
 
 def log_of(seen: Sequence[Observation], backwards: bool) -> Table:
@@ -34,7 +34,10 @@ def table_of(trials: Sequence[Trial], logs: Sequence[Table] = ()) -> Table:
 def induce_robot_model(
     table: Table, brief: Brief, nulls: np.random.Generator | None = None
 ) -> Model:
-    """Return the model, with the table's first row as its start, facing any way that it has."""
+    """Return the model, with the table's first row as its start, facing any way that it has.
+
+    With `nulls` it is the paper's, made for QSIM alone.
+    """
     goal, level = Landmark("on_top", round(brief.goal, 3)), round(LEVEL, 3)
     tilts = Landmark("tilted_down", -level), Landmark("tilted_up", level)
     heights = [
@@ -52,7 +55,7 @@ def induce_robot_model(
     )
     model = induce(table, system, nulls)
     variables = model.variables
-    fixed = [*CONTROLS, *OUTPUTS] + ["backwards"] * (not np.ptp(table["backwards"]))
+    fixed = CONTROLS + OUTPUTS + (() if np.ptp(table["backwards"]) else ("backwards",))
     first = {name: variables[name].magnitude_of(table[name][0]) for name in fixed}
     start = [Condition(name, first[name], first[name], 0) for name in variables if name in first]
     x, pitch = variables["x"], variables["pitch"]

@@ -14,7 +14,7 @@ Intention = tuple[Control, int]  # with its direction; how far is settled on the
 Stop = Callable[[Observation], bool]
 
 MOST_MOVES = 32  # that the executor holds
-BRISK = 0.6  # robot lengths a second
+BRISK = 0.6  # wheelbases a second
 SAFE_TILT = 0.85  # of the pitch at which the robot gives up
 
 
@@ -25,26 +25,26 @@ class Brief:
     start: float  # x
     goal: float  # the x past which a level robot is on top
     height: float  # z on top
-    length: float  # between the axles, as the measure of near and far
+    wheelbase: float  # the measure of near and far
     flipper_range: tuple[float, float]
     pitch_limit: float
     speed: float  # the tracks' limit
 
     @property
     def pace(self) -> float:
-        """The share of that speed at which the robot stops within a small part of its length."""
-        return round(min(1.0, BRISK * self.length / self.speed), 2)
+        """The share of that speed at which the robot stops within a small part of a wheelbase."""
+        return round(min(1.0, BRISK * self.wheelbase / self.speed), 2)
 
     @property
     def x_range(self) -> tuple[float, float]:
         """Where the robot may drive."""
-        return self.start - self.length / 2, self.goal + self.length
+        return self.start - self.wheelbase / 2, self.goal + self.wheelbase
 
     def danger_from(self, now: Observation) -> Stop:
         """Return a test for nearing a tip-over or leaving the range. It lets the robot back out."""
         steepest = max(SAFE_TILT * self.pitch_limit, abs(now.pitch) + 0.05)
-        least = min(self.x_range[0], now.x - self.length / 10)
-        most = max(self.x_range[1], now.x + self.length / 10)
+        least = min(self.x_range[0], now.x - self.wheelbase / 10)
+        most = max(self.x_range[1], now.x + self.wheelbase / 10)
         return lambda seen: abs(seen.pitch) > steepest or not least < seen.x < most
 
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from surefoot.arrays import Floats
-from surefoot.climb.atlas import Atlas
+from surefoot.climb.atlas import FLIPPER, Atlas, X
 from surefoot.climb.trials import Brief, Manoeuvre, Move, Stretch, Trial
 
 # A manoeuvre that survives having every target shaken has a margin, which repeats cannot show.
@@ -15,11 +15,11 @@ PROOF = 12  # shaken climbs in a row
 EASING, MOST_EASINGS = 0.8, 4
 LEAST_FAULTS, MOST_FAULTS = 3, 8  # before giving up; each climb allows one more
 ASTRAY = 2.0  # box radii from where a leg should end
-RUN_OUT = 0.2  # robot lengths
+RUN_OUT = 0.2  # wheelbases
 SLIP_ALLOWANCE = 0.08  # of the last drive, since grip varies
 MORE_SLIP = 0.4  # of the slip seen in it, since a drive that slips varies most
 STEEP = 0.6  # of the pitch limit
-REARING, LEEWAY = 0.25, 0.04  # radians
+REARING, LEEWAY = 0.25, 0.04  # radians: gained in a drive, and allowed beyond what was reached
 
 
 class Tuner:
@@ -61,16 +61,17 @@ class Tuner:
         if trial.end == "climbed":
             self.climbs += 1
             self._streak += 1
-            self._ends += [ends] * (len(ends) == len(self._legs))
+            if len(ends) == len(self._legs):
+                self._ends.append(ends)
             return
         misses = ends - np.mean(self._ends, axis=0)[: len(ends)]
-        astray = np.abs(misses / self._atlas.radii[:3]).max(axis=1) > ASTRAY
+        astray = np.abs(misses / self._atlas.radii[:FLIPPER]).max(axis=1) > ASTRAY
         fault = int(astray.argmax()) if astray.any() else len(ends) - 1
         # No leg after the fault is to blame. A drive is judged by where it really ended.
         for at, (leg, moved) in enumerate(zip(self._legs[: fault + 1], trial.moved, strict=False)):
             error = moved.move.target - self._targets[at]
             if leg.move.control == "travel" and not astray[at]:
-                error = misses[at, 0] * self._gearing
+                error = misses[at, X] * self._gearing
             self._targets[at] -= math.copysign(SHAKE * self._steps[at], error)
         self.faults.append(fault)
         self._streak = 0
@@ -94,10 +95,10 @@ def _ends_of(legs: list[Stretch]) -> Floats:
 
 def _driven_on(legs: list[Stretch], gearing: float, brief: Brief) -> list[Stretch]:
     """A trial ends once the robot is just up. A skill goes a little further, to be sure of it."""
-    last, onward = legs[-1], gearing * RUN_OUT * brief.length
+    last, onward = legs[-1], gearing * RUN_OUT * brief.wheelbase
     if last.move.control == "travel" and last.direction == gearing:
         gained = math.hypot(last.after.x - last.before.x, last.after.z - last.before.z)
-        slipped = min(max(abs(last.move.target) - gained, 0), brief.length)
+        slipped = min(max(abs(last.move.target) - gained, 0), brief.wheelbase)
         onward += gearing * MORE_SLIP * slipped
         further = round(last.move.target * (1 + SLIP_ALLOWANCE) + onward, 3)
         return [*legs[:-1], last._replace(move=last.move._replace(target=further))]

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from surefoot.mission.layout import depth_in
 from surefoot.navigate import Course
+from surefoot.navigate.masks import depth_in
 
 
 def with_borders(course: Course, reach: float) -> Course:

@@ -11,7 +11,7 @@ MEMORY = 30  # attempts, so that wear is followed
 BORROWED_ATTEMPTS = 12  # what all that is known from elsewhere is worth at one gate
 PRIOR_FAILURES, PRIOR_ATTEMPTS = 0.125, 12  # what is not yet tried fails once in a hundred
 DISCREDIT = 3  # failures, if they are half of all attempts
-PRIOR_SAMPLES = 1.5
+PRIOR_SAMPLES = 1.5  # attempts that the first reckoning of where it ends is worth
 
 
 class Attempt(NamedTuple):

@@ -4,12 +4,11 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from surefoot.arrays import Floats, Mask
 from surefoot.mission.obstacles import Build, Kind, Obstacle
-from surefoot.navigate.course import distance_inside
+from surefoot.navigate.masks import clearance_in, depth_in
 
 RADIO_MARGIN = 0.1  # wheelbases kept from a dropout zone
 
@@ -56,11 +55,11 @@ class Layout:
         self.levels = sorted({0.0, *(round(obstacle.kind.height, 6) for obstacle in obstacles)})
         self._depths = [depth_in(np.isclose(self._heights, level)) for level in self.levels]
         self.level = bounds & self._clear(np.max(self._depths, axis=0))
-        self.silent: Mask = depth_in(~dropout) * resolution <= RADIO_MARGIN * build.length
+        self.silent: Mask = depth_in(~dropout) * resolution <= RADIO_MARGIN * build.wheelbase
         self.allowed = self.level & ~self.silent
         self.gates = [gate for pair in enumerate(obstacles, 1) for gate in self._gates_of(*pair)]
         if (self.silent & self.level).any():
-            self.gates.append(Gate("cross dropout", distance_inside(self.level)))
+            self.gates.append(Gate("cross dropout", clearance_in(self.level)))
 
     def height_under(self, places: Sequence[Floats]) -> float:
         """Given where the robot would be at each of `levels`, return the one that it is on."""
@@ -79,7 +78,7 @@ class Layout:
             ground, margin = self.level.copy(), radius + 2 * self.resolution
             for start, end in stretches:
                 ground |= self._clear(lane * ((start - margin < along) & (along < end + margin)))
-            return distance_inside(ground & self._bounds)
+            return clearance_in(ground & self._bounds)
 
         flight, far_edge = (0, kind.last_edge), (obstacle.length, obstacle.length)
         up = Edge(*obstacle.place(0), obstacle.heading, kind.last_edge, 0)
@@ -100,9 +99,3 @@ class Layout:
     def _clear(self, depth: Floats) -> Mask:
         inner = np.s_[self._rim : -self._rim]
         return depth[inner, inner] * self.resolution >= self.build.radius
-
-
-def depth_in(mask: Mask) -> Floats:
-    """Return each cell's distance to the nearest outside the mask, which goes on off the array."""
-    distance = cv2.distanceTransform(mask.view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
-    return np.asarray(distance, np.float32)

@@ -11,9 +11,10 @@ from surefoot.geometry import Pose, as_pose
 from surefoot.mission.borders import with_borders
 from surefoot.mission.estimates import Attempt, Estimate
 from surefoot.mission.layout import Gate, Layout
-from surefoot.mission.obstacles import WayUp
-from surefoot.mission.passages import SECOND_COST, Dash, Passage, Traction
+from surefoot.mission.passages import SECOND_COST, Dash, Passage
 from surefoot.mission.reach import can_reach
+from surefoot.mission.skills import KnownSkill
+from surefoot.mission.traction import Traction, traction_of
 from surefoot.navigate import Course, Navigator
 from surefoot.navigate.agents.surefoot import Surefoot
 from surefoot.navigate.episodes import Stepped
@@ -21,8 +22,7 @@ from surefoot.navigate.episodes import Stepped
 HOLE = 1.0  # wheelbases: the radius of ground avoided where the link was lost
 WHEEL_REACH = 0.6  # wheelbases from the centre
 BORDER_TURN = 3.0  # times its usual cost: one that fails there fails again when it is repeated
-UNSEEN_DOUBT = 0.2  # in how far the tracks go on ground that they have never been on
-LEAST_GRIP = 0.25
+TIMINGS = 9  # the last steps of an action, whose median time is its cost
 
 
 class MissionNavigator(Navigator[str]):
@@ -35,12 +35,12 @@ class MissionNavigator(Navigator[str]):
         course: Course,
         layout: Layout,
         drives: Mapping[str, tuple[float, float]],
-        ways_up: Sequence[WayUp],
+        skills: Sequence[KnownSkill],
         seed: int = 0,
         *,
         terrain: bool = True,
     ) -> None:
-        bordered = with_borders(course, WHEEL_REACH * layout.build.length)
+        bordered = with_borders(course, WHEEL_REACH * layout.build.wheelbase)
         super().__init__(bordered, drives, seed=seed, terrain=terrain)
         self._ground = course if terrain else self._course  # as seen, with no borders
         self._borders = [
@@ -51,20 +51,19 @@ class MissionNavigator(Navigator[str]):
         self._open = self._course  # less the places where the link was lost
         self._seconds: defaultdict[str, list[float]] = defaultdict(list)
         self.passages: dict[str, Passage] = {}
-        self.equip(ways_up)
+        self.equip(skills)
 
-    def equip(self, ways_up: Sequence[WayUp]) -> None:
+    def equip(self, skills: Sequence[KnownSkill]) -> None:
         """Offer each skill at every obstacle that it fits."""
-        self.ways_up = tuple(ways_up)
-        self.passages = self._passages(ways_up)
+        self.skills = tuple(skills)
+        self.passages = self._passages(skills)
         self.actions = (*self._drives, *self.passages)
-        self._agent.reroute(self._open, list(self.passages.values()))
+        self._reroute(self._open)
 
     def act(self, pose: Iterable[float]) -> str:
         here = self._on_course(as_pose(pose))
         if not self._open.allows(here):  # it is in touch where it was thought not to be
-            self._open = self._course
-            self._agent.reroute(self._open, list(self.passages.values()))
+            self._reroute(self._course)
         return super().act(here)
 
     def dash(self, action: str, pose: Pose) -> Dash:
@@ -81,83 +80,76 @@ class MissionNavigator(Navigator[str]):
             self._avoid(step)
         elif step.action in self._drives:
             super().review(step)
-            (seconds := self._seconds[step.action]).append(step.seconds or 1.0)
-            cost = SECOND_COST * float(np.median(seconds[-9:]))
-            costs, (left, right) = self._agent.step_costs, self._drives[step.action]
-            costs[:, (action := self.actions.index(step.action))] = cost
-            costs[self._borders, action] *= 1 if left == right else BORDER_TURN
+            self._time(step)
 
-    def has_way(self, start: Pose, ways_up: Sequence[WayUp]) -> bool:
+    def has_way(self, start: Pose, skills: Sequence[KnownSkill]) -> bool:
         """Tell whether the goal could be reached at all with these skills."""
-        return can_reach(self._open, start, list(self._passages(ways_up).values()))
+        return can_reach(self._open, start, list(self._passages(skills).values()))
 
-    def cost_with(self, start: Pose, ways_up: Sequence[WayUp]) -> float | None:
+    def cost_with(self, start: Pose, skills: Sequence[KnownSkill]) -> float | None:
         """Return the seconds that a crossing would take with these skills, its risk counted in.
 
         None means that too little has been driven to say.
         """
-        value = self._agent.value_with(start, list(self._passages(ways_up).values()))
-        return value and -math.log(value) / SECOND_COST if value != 0 else math.inf
+        value = self._agent.value_with(start, list(self._passages(skills).values()))
+        if value is None:
+            return None
+        return -math.log(value) / SECOND_COST if value else math.inf
+
+    def _time(self, step: Stepped) -> None:
+        seconds, (left, right) = self._seconds[step.action], self._drives[step.action]
+        seconds.append(step.seconds or 1.0)
+        costs = self._agent.step_costs[:, self.actions.index(step.action)]
+        costs[:] = SECOND_COST * np.median(seconds[-TIMINGS:])
+        if left != right:
+            costs[self._borders] *= BORDER_TURN
 
     def _check_start(self, pose: Pose) -> None:
-        if not self.has_way(pose, self.ways_up):
+        if not self.has_way(pose, self.skills):
             raise InputError(
                 f"no way leads to the goal from ({pose.x:g}, {pose.y:g}); check the robot's start"
             )
 
-    def _passages(self, ways_up: Sequence[WayUp]) -> dict[str, Passage]:
+    def _passages(self, skills: Sequence[KnownSkill]) -> dict[str, Passage]:
         passages = {}
         for gate in self.layout.gates:
             kind, build = gate.climb, self.layout.build
-            fits = dict.fromkeys(
-                each for each in ways_up if kind and each.kind.is_like(kind, build)
-            )
-            for number, way_up in enumerate(fits if kind else [None], 1):
-                name = gate.name + f" by skill {number}" * (number > 1)
-                estimate = self._estimate(name, gate, way_up)
+            fits = [each for each in skills if each.kind.is_like(kind, build)] if kind else [None]
+            for number, skill in enumerate(dict.fromkeys(fits), 1):
+                name = gate.name if number == 1 else f"{gate.name} by skill {number}"
+                estimate = self._estimate(name, gate, skill)
                 passages[name] = Passage(
-                    gate, way_up, estimate, self.layout, self._ground, self._traction
+                    gate, skill, estimate, self.layout, self._ground, self._traction
                 )
         return passages
 
-    def _estimate(self, name: str, gate: Gate, way_up: WayUp | None) -> Estimate:
-        if (known := self.passages.get(name)) and known.way_up == way_up:
+    def _estimate(self, name: str, gate: Gate, skill: KnownSkill | None) -> Estimate:
+        if (known := self.passages.get(name)) and known.skill == skill:
             return known.estimate
-        if way_up is None:
+        if skill is None:
             return Estimate()
 
         def elsewhere() -> list[Attempt]:
-            kin = (p for p in self.passages.values() if p.way_up == way_up and p.gate is not gate)
+            kin = (p for p in self.passages.values() if p.skill == skill and p.gate is not gate)
             return [attempt for passage in kin for attempt in passage.estimate.attempts]
 
-        return Estimate(elsewhere, way_up.attempts, way_up.attempts - way_up.climbs)
+        return Estimate(elsewhere, skill.attempts, skill.attempts - skill.climbs)
 
     def _traction(self) -> Traction:
-        """Read from what the longest straight drive has done on each terrain."""
-        labels, modelled = int(self._ground.terrain.max()) + 1, self._course.labels
-        travel, doubt = np.ones(labels), np.full(labels, UNSEEN_DOUBT)
-        straights = [left * (left == right) for left, right in self._drives.values()]
-        action, model = int(np.argmax(straights)), self._agent.model
-        for label in self._ground.labels:
-            terrain = modelled.index(label if label in modelled else modelled[-1])  # all border
-            if straights[action] > 0 and (cloud := model.predict(terrain, action)):
-                shares = cloud.outcomes[:, 0] / straights[action]
-                mean, count = cloud.weights @ shares, model.counts[terrain, action]
-                travel[label] = 1 / max(float(mean), LEAST_GRIP)
-                spread = math.sqrt(cloud.weights @ (shares - mean) ** 2)
-                doubt[label] = min(spread / 2, UNSEEN_DOUBT) if count else UNSEEN_DOUBT
-        return Traction(travel, doubt)
+        return traction_of(self._agent.model, self._drives, self._ground, self._course)
 
     def _avoid(self, step: Stepped) -> None:
         """Keep off the ground just ahead of where the link was lost, unless it is the only way."""
-        course, pose, radius = self._open, step.pose, HOLE * self.layout.build.length
+        course, pose, radius = self._open, step.pose, HOLE * self.layout.build.wheelbase
         travel = sum(self._drives.get(step.action, ())) / 2
         ahead = math.copysign(radius + max(abs(travel), radius / 2) / 2, travel)
         x, y = pose.x + ahead * math.cos(pose.heading), pose.y + ahead * math.sin(pose.heading)
         ys, xs = ((axis + 0.5) * course.resolution for axis in np.indices(course.terrain.shape))
         allowed = course.allowed & (course.goal | (np.hypot(xs - x, ys - y) > radius))
         holed = Course(course.terrain, allowed, course.goal, course.resolution)
-        passages = list(self.passages.values())
-        if holed.labels == course.labels and can_reach(holed, pose, passages):
-            self._open = holed
-            self._agent.reroute(holed, passages)
+        if holed.labels == course.labels and can_reach(holed, pose, [*self.passages.values()]):
+            self._reroute(holed)
+
+    def _reroute(self, course: Course) -> None:
+        self._open = course
+        self._agent.reroute(course, [*self.passages.values()])

@@ -1,4 +1,4 @@
-"""Steps and staircases, the robot that meets them, and the ways up that it knows."""
+"""Steps and staircases, and the robot that meets them."""
 
 import math
 from typing import NamedTuple
@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from surefoot.arrays import Floats
-from surefoot.climb.trials import Manoeuvre
 
 SAME_RISE, SAME_RUN = 0.0201, 0.0401  # wheelbases by which two obstacles of one kind may differ
 
@@ -14,7 +13,7 @@ SAME_RISE, SAME_RUN = 0.0201, 0.0401  # wheelbases by which two obstacles of one
 class Build(NamedTuple):
     """What a learner is told of the robot."""
 
-    length: float  # between the axles
+    wheelbase: float
     radius: float  # of the circle that it sweeps when it turns on the spot
     speed: float
     longest_run: float  # metres that one skill may cover
@@ -22,6 +21,8 @@ class Build(NamedTuple):
 
 
 class Kind(NamedTuple):
+    """All that a skill depends on in an obstacle."""
+
     rise: float
     steps: int
     run: float
@@ -37,8 +38,8 @@ class Kind(NamedTuple):
     def is_like(self, other: "Kind", build: Build) -> bool:
         return (
             self.steps == other.steps
-            and abs(self.rise - other.rise) <= SAME_RISE * build.length
-            and (self.steps == 1 or abs(self.run - other.run) <= SAME_RUN * build.length)
+            and abs(self.rise - other.rise) <= SAME_RISE * build.wheelbase
+            and (self.steps == 1 or abs(self.run - other.run) <= SAME_RUN * build.wheelbase)
         )
 
     def __str__(self) -> str:
@@ -80,26 +81,3 @@ class Obstacle(NamedTuple):
         inside = (along >= 0) & (along <= self.length) & (np.abs(across) <= self.width / 2)
         treads = np.minimum(along // self.kind.run + 1, self.kind.steps)
         return np.where(inside, treads * self.kind.rise, 0.0)
-
-
-class WayUp(NamedTuple):
-    """A skill, and how it did before the mission."""
-
-    kind: Kind
-    manoeuvre: Manoeuvre
-    start: float  # how far before the first riser the robot's centre begins
-    seconds: float
-    attempts: int
-    climbs: int
-    run_out: float = 0.0  # how far past the last edge the robot's centre ends
-
-    def with_slip(self, travel: float) -> Manoeuvre:
-        """Return its moves for a floor on which the tracks must run so far to gain a metre."""
-        way, gone, moves = -1 if self.manoeuvre.backwards else 1, 0.0, []
-        for move in self.manoeuvre.moves:
-            if move.control == "travel":
-                before, gone = gone, gone + way * move.target
-                on_floor = min(gone, self.start) - min(before, self.start)
-                move = move._replace(target=move.target + way * on_floor * (travel - 1))
-            moves.append(move)
-        return self.manoeuvre._replace(moves=tuple(moves))

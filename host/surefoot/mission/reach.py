@@ -3,19 +3,19 @@
 import math
 from collections.abc import Sequence
 
-import cv2
 import numpy as np
 
 from surefoot.geometry import Pose
 from surefoot.mission.passages import Passage
 from surefoot.navigate import Course
+from surefoot.navigate.masks import regions_of
 
 SAMPLES = 20_000  # places from which passages are tried
 BEARINGS = 16  # at each, for a passage that may go any way
 
 
 def can_reach(course: Course, start: Pose, passages: Sequence[Passage]) -> bool:
-    _, regions = cv2.connectedComponents(course.allowed.view(np.uint8), connectivity=4)
+    regions = regions_of(course.allowed)
     reached, goals = {regions[course.cell_of(course.nearest_allowed(start))]}, regions[course.goal]
     if np.isin(goals, list(reached)).any():
         return True

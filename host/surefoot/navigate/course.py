@@ -3,17 +3,17 @@
 import math
 from functools import cached_property
 
-import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
 from surefoot.arrays import Floats, Ints, Mask
 from surefoot.errors import InputError
 from surefoot.geometry import Pose
+from surefoot.navigate.masks import clearance_in, regions_of
 from surefoot.navigate.rays import is_clear
 from surefoot.navigate.rewards import Ending
 
-MAX_CELLS = 50_000_000
+MOST_CELLS = 50_000_000
 
 
 class Course:
@@ -31,9 +31,9 @@ class Course:
                 "terrain, allowed and goal must be 2-D arrays of one shape, "
                 f"not {terrain.shape}, {allowed.shape} and {goal.shape}"
             )
-        if terrain.size > MAX_CELLS:
+        if terrain.size > MOST_CELLS:
             raise InputError(
-                f"the course has {terrain.size:,} cells and the limit is {MAX_CELLS:,}; "
+                f"the course has {terrain.size:,} cells and the limit is {MOST_CELLS:,}; "
                 "use a coarser resolution"
             )
         if terrain.dtype.kind not in "iub":
@@ -60,7 +60,7 @@ class Course:
     @cached_property
     def clearance(self) -> Floats:
         """Cells from each cell to the nearest that is not allowed, or to the array's edge."""
-        return distance_inside(self.allowed)
+        return clearance_in(self.allowed)
 
     @property
     def diagonal(self) -> float:
@@ -96,7 +96,7 @@ class Course:
 
     def joins_goal(self, pose: Pose, ground: Mask) -> bool:
         """Return whether an unbroken stretch of `ground` holds both the pose and some goal."""
-        _, regions = cv2.connectedComponents(ground.view(np.uint8), connectivity=4)
+        regions = regions_of(ground)
         region = regions[self.cell_of(pose)]
         return bool(region and (regions[self.goal] == region).any())
 
@@ -113,11 +113,3 @@ class Course:
                 f"the goal cannot be reached from {place}, because forbidden ground cuts it off; "
                 "leave a passage between them"
             )
-
-
-def distance_inside(mask: Mask) -> Floats:
-    """Return each cell's distance, in cells, to the nearest one outside the mask or the array."""
-    distance = cv2.distanceTransform(
-        np.pad(mask, 1).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE
-    )
-    return np.ascontiguousarray(distance[1:-1, 1:-1], np.float32)

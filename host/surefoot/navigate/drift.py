@@ -4,7 +4,7 @@ import math
 
 WANDER = 0.004  # expected change of gain for each use of the action
 OUTLIER = 2.5  # standard deviations; one wheel sticking says little about the battery
-TREND_MEMORY = 0.8
+TREND_MEMORY = 0.8  # share of the mean surprise that outlasts each measurement
 TREND_ALARM = 0.9  # mean surprise, in standard deviations, that chance rarely explains
 JUMP = 0.1  # of the gain: the most doubt that an alarm raises, however erratic the ground
 GAIN_RANGE = (0.1, 10.0)

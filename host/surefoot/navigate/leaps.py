@@ -1,6 +1,5 @@
 """Actions that can be taken only from some poses, and that pass over forbidden ground."""
 
-import math
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
@@ -33,16 +32,12 @@ class GridLeaps:
     def __init__(self, grid: Grid, leaps: Sequence[Leap]) -> None:
         self.attempts = sum(leap.attempts for leap in leaps)
         shape = (grid.headings, *grid.terrain.shape)
-        cell = np.array([grid.cell, grid.cell, math.tau / grid.headings])
-        corner = np.array([*grid.origin, -cell[2] / 2])
         states = np.argwhere(np.broadcast_to(grid.terrain != ENDED, shape))
-        poses = corner + (states[:, ::-1] + 0.5) * cell
-        self._offers = []
-        for leap in leaps:
-            starts, ends, weights = leap.prospects(poses)
-            col, row, heading = np.moveaxis(np.floor((ends - corner) / cell).astype(int), -1, 0)
-            landings = heading % shape[0], row.clip(0, shape[1] - 1), col.clip(0, shape[2] - 1)
-            self._offers.append((tuple(states[starts].T), landings, weights))
+        poses = grid.poses_of(states)
+        self._offers = [
+            (tuple(states[starts].T), grid.states_of(ends), weights)
+            for starts, ends, weights in (leap.prospects(poses) for leap in leaps)
+        ]
 
     def back_up(self, values: Floats, best: Floats) -> None:
         """Set `best` to what the best leap from each state is worth."""

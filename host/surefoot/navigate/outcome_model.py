@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from surefoot.arrays import Floats
+from surefoot.arrays import Floats, Ints
 from surefoot.compiled import compiled
 from surefoot.geometry import Outcome, wrap_angle
 from surefoot.navigate.drift import Drift
@@ -22,7 +22,7 @@ TAIL_SHARE, TAIL_WIDTH = 0.1, 2.5  # smoothing is heavy-tailed, since rare slips
 BORROWED_SAMPLES = 1.0  # how many of a terrain's own samples all the other terrains are worth
 BORROWED_WIDTH = 2.5  # in prior spreads: ground never driven on may be ice
 MOST_LENT = 2.0  # samples that a kindred terrain may add for each of a terrain's own
-LEAP = 4.0  # strides
+FREAK = 4.0  # strides, beyond which a move is more likely a misread pose
 SETTLED = 4  # samples after which a mean is good enough to measure drift against
 
 
@@ -47,13 +47,18 @@ class OutcomeModel:
         self._kinship = Kinship(terrains)
         # Samples are stored as they would be with no drift.
         self._samples: dict[tuple[int, int], Floats] = {}
-        self._leaps: dict[int, Floats] = {}
+        self._freaks: dict[int, Floats] = {}  # the last of each action
         self._means = np.zeros((terrains, actions, 3))
         self._sizes = np.zeros((terrains, actions, 2))  # root mean square distance and turn
         # Fixed, so that predictions change only with the evidence; mirrored, so it adds no bias.
         half = rng.standard_normal((3, PARTICLES // 2, 1, 3))
         half /= np.sqrt((half**2).mean(axis=1, keepdims=True))
         self._noise = np.concatenate([half, -half], axis=2).reshape(3, PARTICLES, 3)
+
+    @property
+    def untried(self) -> Ints:
+        """The actions that have not been seen on any terrain."""
+        return np.flatnonzero(~self.counts.any(axis=0))
 
     @property
     def gains(self) -> Floats:
@@ -136,11 +141,11 @@ class OutcomeModel:
             self._kinship.observe(terrain, other, offers[other] / offers[terrain], density / own)
 
     def _is_freak(self, action: int, sample: Floats) -> bool:
-        """Tell a misread pose from a real move: a leap is believed once it has been repeated."""
+        """Tell a misread pose from a real move: a freak is believed once it has been repeated."""
         distance = math.hypot(*sample[:2])
-        if distance <= LEAP * self.stride or not self.counts[:, action].any():
+        if distance <= FREAK * self.stride or not self.counts[:, action].any():
             return False
-        earlier, self._leaps[action] = self._leaps.get(action), sample
+        earlier, self._freaks[action] = self._freaks.get(action), sample
         return earlier is None or math.dist(earlier[:2], sample[:2]) > distance / 2
 
     def _prior_spread(self, action: int) -> Floats:

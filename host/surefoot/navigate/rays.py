@@ -17,7 +17,7 @@ LEVEL = 1e-9  # a ray that runs along a cell's edge, but for rounding, never rea
 def free_run(clearance: Floats, x: float, y: float, dx: float, dy: float, limit: float) -> float:
     """Return how far the unit direction (dx, dy) stays on allowed ground, or inf if past `limit`.
 
-    Leaps by the clearance in the open, and visits every cell near an edge.
+    Skips by the clearance in the open, and visits every cell near an edge.
     """
     rows, cols = clearance.shape
     run, last_col, last_row = 0.0, int(x), int(y)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import cast
 
-from surefoot.briefing.mission import layout_of, way_up_of
+from surefoot.briefing.mission import known_skill, layout_of
 from surefoot.briefing.skills import FURTHEST_UNDER, skills_in
 from surefoot.files import whole
 from surefoot.geometry import Pose
@@ -44,7 +44,7 @@ class MissionRun(NavigateRun):
         navigator = self.navigator(self.load_floor()[0], history.lessons)
         start = Pose(*self.manifest.task.course.start)
         return not (
-            navigator.has_way(start, navigator.ways_up)
+            navigator.has_way(start, navigator.skills)
             or worth_learning(navigator, start, self.learnable(navigator))
         )
 
@@ -58,12 +58,12 @@ class MissionRun(NavigateRun):
         return skills_in(self.path) if self.manifest.task.climbing.allowed else []
 
     def new_navigator(self, course: Course) -> MissionNavigator:
-        task, ways_up = self.manifest.task, [way_up_of(skill) for skill in self.skills()]
+        task, skills = self.manifest.task, [known_skill(skill) for skill in self.skills()]
         return MissionNavigator(
             course,
             self.layout,
             task.robot.actions,
-            ways_up,
+            skills,
             self.manifest.seed,
             terrain=task.learning.terrain,
         )

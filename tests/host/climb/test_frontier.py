@@ -10,7 +10,7 @@ from surefoot.climb.parsing import parse_model
 from surefoot.climb.trials import Brief
 
 BRIEF = Brief(
-    start=-1, goal=1, height=0.2, length=0.5, flipper_range=(-3, 3), pitch_limit=1.3, speed=0.3
+    start=-1, goal=1, height=0.2, wheelbase=0.5, flipper_range=(-3, 3), pitch_limit=1.3, speed=0.3
 )
 DECLARATIONS = "".join(
     f"variable {name}: -inf, 0, inf\n"

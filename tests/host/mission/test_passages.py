@@ -10,7 +10,8 @@ from surefoot.climb.trials import Manoeuvre, Move
 from surefoot.geometry import Outcome, Pose, apply_outcome
 from surefoot.mission.curriculum import unlearned
 from surefoot.mission.navigator import MissionNavigator
-from surefoot.mission.obstacles import Kind, WayUp
+from surefoot.mission.obstacles import Kind
+from surefoot.mission.skills import KnownSkill
 from surefoot.navigate import Course
 from surefoot.navigate.episodes import Stepped
 from surefoot.tasks.mission import MissionTask
@@ -25,8 +26,8 @@ MOVES = {
 }
 
 
-def way_up(rise=0.12, backwards=False):
-    return WayUp(Kind(rise, 1, 0.28), Manoeuvre(backwards, ()), 0.62, 5.0, 20, 20)
+def skill(rise=0.12, backwards=False):
+    return KnownSkill(Kind(rise, 1, 0.28), Manoeuvre(backwards, ()), 0.62, 5.0, 20, 20)
 
 
 def task_with(heading=0.0, more=()):
@@ -35,10 +36,10 @@ def task_with(heading=0.0, more=()):
     return MissionTask(course=course, obstacles=[step, *more])
 
 
-def navigator_for(*ways_up, **layout):
+def navigator_for(*skills, **layout):
     task = task_with(**layout)
     layout = layout_of(task)
-    return MissionNavigator(blank_mission_course(task, layout), layout, task.robot.actions, ways_up)
+    return MissionNavigator(blank_mission_course(task, layout), layout, task.robot.actions, skills)
 
 
 def test_no_allowed_place_has_the_body_over_an_edge():
@@ -53,7 +54,7 @@ def test_no_allowed_place_has_the_body_over_an_edge():
 @pytest.mark.parametrize("backwards", [False, True])
 def test_a_climb_is_on_offer_only_when_lined_up(backwards):
     climb, turn = (
-        navigator_for(way_up(backwards=backwards)).passages["climb 1"],
+        navigator_for(skill(backwards=backwards)).passages["climb 1"],
         math.pi * backwards,
     )
     shifts = [
@@ -71,8 +72,8 @@ def test_a_climb_is_on_offer_only_when_lined_up(backwards):
 
 
 def test_a_skill_fits_only_its_own_height():
-    assert "climb 1" in navigator_for(way_up(0.125)).actions
-    assert "climb 1" not in navigator_for(way_up(0.15)).actions
+    assert "climb 1" in navigator_for(skill(0.125)).actions
+    assert "climb 1" not in navigator_for(skill(0.15)).actions
 
 
 def test_nothing_higher_than_a_failure_is_tried():
@@ -85,8 +86,8 @@ def test_nothing_higher_than_a_failure_is_tried():
 
 def test_drives_on_the_floor_are_lengthened_by_its_slip():
     moves = (Move("travel", -0.4), Move("flipper", 1.0), Move("travel", -1.0))
-    skill = way_up()._replace(manoeuvre=Manoeuvre(True, moves))
-    targets = [move.target for move in skill.with_slip(1.5).moves]
+    reversing = skill()._replace(manoeuvre=Manoeuvre(True, moves))
+    targets = [move.target for move in reversing.with_slip(1.5).moves]
     assert targets == pytest.approx([-0.6, 1.0, -1.0 - 0.5 * (0.62 - 0.4)])
 
 
@@ -97,7 +98,7 @@ def practised(navigator):
 
 
 def test_ground_where_the_link_was_lost_is_avoided_until_the_robot_is_heard_there():
-    navigator = practised(navigator_for(way_up()))
+    navigator = practised(navigator_for(skill()))
     assert navigator.act(START) == "forward"
     navigator.review(Stepped(0, START, "forward", START, True, 6.0, "retraced"))
     assert navigator.act(START) != "forward"
@@ -105,7 +106,7 @@ def test_ground_where_the_link_was_lost_is_avoided_until_the_robot_is_heard_ther
 
 
 def test_turns_that_fail_astride_two_terrains_are_not_held_against_either():
-    blank = navigator_for(way_up())
+    blank = navigator_for(skill())
     course = blank_mission_course(task_with(), blank.layout)
     course.terrain[200:] = 1  # from y = 4
     navigator = practised(MissionNavigator(course, blank.layout, task_with().robot.actions, []))
@@ -117,7 +118,7 @@ def test_turns_that_fail_astride_two_terrains_are_not_held_against_either():
 
 
 def test_a_skill_that_keeps_failing_gives_way_to_the_detour():
-    navigator = practised(navigator_for(way_up()))
+    navigator = practised(navigator_for(skill()))
     assert navigator.act(FOOT) == "climb 1"
     assert unlearned(navigator, []) == []
     for _ in range(4):
@@ -125,7 +126,7 @@ def test_a_skill_that_keeps_failing_gives_way_to_the_detour():
     assert unlearned(navigator, []) == [Kind(0.12, 1, 0.28)]
     navigator.act(FOOT)  # the planner is one step behind
     assert navigator.act(FOOT) != "climb 1"
-    assert navigator.cost_with(START, navigator.ways_up) == pytest.approx(
+    assert navigator.cost_with(START, navigator.skills) == pytest.approx(
         navigator.cost_with(START, []), rel=0.02
     )
 
@@ -144,10 +145,10 @@ def test_a_long_skill_is_cut_short_of_a_high_drop():
     course = {"bounds": {"box": [0, 0, 6, 3]}, "goal": {"circle": [4.45, 1.6, 0.3]}, "start": START}
     task = MissionTask(course=course, obstacles=[stairs])
     moves = Manoeuvre(False, (Move("flipper", 0.7), Move("travel", 3.0)))
-    skill = WayUp(Kind(0.13, 4, 0.28), moves, 0.62, 9.0, 20, 20, run_out=3.0 - 0.62 - 0.84)
+    long = KnownSkill(Kind(0.13, 4, 0.28), moves, 0.62, 9.0, 20, 20, run_out=3.0 - 0.62 - 0.84)
     layout = layout_of(task)
     navigator = MissionNavigator(
-        blank_mission_course(task, layout), layout, task.robot.actions, [skill]
+        blank_mission_course(task, layout), layout, task.robot.actions, [long]
     )
     dash = navigator.dash("climb 1", Pose(2.3, 1.6, 0))
     end = 2.3 + dash.lead + dash.manoeuvre.travel + dash.tail
@@ -160,7 +161,7 @@ def test_a_climb_is_not_offered_where_backing_up_for_it_would_leave_the_bounds()
         task = MissionTask(course=course | {"start": (2.15, 1, 0)}, obstacles=task_with().obstacles)
         layout = layout_of(task)
         course = Course(np.zeros(layout.allowed.shape, int), layout.allowed, layout.allowed, 0.02)
-        passage = MissionNavigator(course, layout, task.robot.actions, [way_up()]).passages[
+        passage = MissionNavigator(course, layout, task.robot.actions, [skill()]).passages[
             "climb 1"
         ]
         return len(passage.prospects(np.array([(2.15, 1, 0)])).starts)

@@ -14,7 +14,7 @@
 
 #const top = -1.
 #const beyond = -2.
-#const reward = 30.   % for heading to the goal; 100 is the cost of a robot's length
+#const reward = 30.   % for heading to the goal; 100 is the cost of a wheelbase
 #const penalty = 50.
 #const slack = 12.
 #const longest = 40.

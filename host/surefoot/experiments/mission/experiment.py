@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from surefoot.briefing.mission import blank_mission_course, way_up_of
+from surefoot.briefing.mission import blank_mission_course, known_skill
 from surefoot.briefing.skills import saved_skills
 from surefoot.climb.observations import Observation
 from surefoot.climb.trials import Finished, Moved
@@ -48,8 +48,8 @@ class Mission(Navigation):
         run, start = self._run, Pose(*self._task.course.start)
         self._world.navigator = navigator
         if number == 0:
-            used = [passage.way_up for passage in navigator.passages.values()]
-            for kind in {way_up.kind for way_up in navigator.ways_up if way_up not in used}:
+            used = [passage.skill for passage in navigator.passages.values()]
+            for kind in {skill.kind for skill in navigator.skills if skill not in used}:
                 desk.say(f"The skill for {kind} fits no obstacle here.")
         # Costs change less and less, so they are weighed before crossings 1, 2, 3, 5, 9 and so on.
         weighing = number & (number - 1) == 0
@@ -59,11 +59,11 @@ class Mission(Navigation):
             desk.say(f"Learning to climb {wanted}, since the best route goes that way.")
             climb = run.practice_run(wanted)
             self._practise(climb, _Aside(desk))
-            known = len(navigator.ways_up)
-            navigator.equip([way_up_of(skill) for skill in run.skills()])
-            verdict = "Learned" if len(navigator.ways_up) > known else "Not learned"
+            known = len(navigator.skills)
+            navigator.equip([known_skill(skill) for skill in run.skills()])
+            verdict = "Learned" if len(navigator.skills) > known else "Not learned"
             desk.say(f"{verdict}: {climb.report_path}")
-        return navigator.has_way(start, navigator.ways_up)
+        return navigator.has_way(start, navigator.skills)
 
 
 class _Aside:

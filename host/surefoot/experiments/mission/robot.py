@@ -129,7 +129,7 @@ class MissionRobot(WatchedRobot):
 
     def _trim(self, dash: Dash, start: Pose, pose: Pose, level: bool) -> float:
         """Return how far ahead to drive from near an edge: to the aim, or back from a failure."""
-        course, length = self._course, self._layout.build.length
+        course, length = self._course, self._layout.build.wheelbase
         way = -1 if dash.backwards else 1
         gone = way * outcome_between(start, pose).ahead
         left = dash.aim - gone

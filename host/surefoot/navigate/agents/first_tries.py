@@ -11,7 +11,7 @@ GUESSED_STRIDE = 0.06  # of the course's diagonal, while no longer move has been
 WORTH_A_STEP = 0.004  # the fall in risk for which a try is put off by one step
 FURTHEST = 8  # repeats of a known action that are looked through
 MOST_DETOURS = 16  # for each try
-GUESSES = 256
+GUESSES = 256  # outcomes that stand for an unknown action
 
 
 class FirstTries:
@@ -28,7 +28,7 @@ class FirstTries:
 
     def choose(self, pose: Pose, terrain: int) -> int | None:
         """Return an action, or None once every action has been tried."""
-        untried = np.flatnonzero(self._model.counts.sum(axis=0) == 0)
+        untried = self._model.untried
         if len(untried) == 0:
             return None
         stride = max(self._model.stride, GUESSED_STRIDE * self._course.diagonal)

@@ -45,11 +45,8 @@ class FittedQ(Agent):
 
     def value_map(self) -> ValueMap:
         grid = Grid(self.course, cell_size_for(self.course, CELLS), HEADINGS)
-        (x, y), shape = grid.origin, (HEADINGS, *grid.terrain.shape)
-        poses = [
-            Pose(x + (col + 0.5) * grid.cell, y + (row + 0.5) * grid.cell, k * math.tau / HEADINGS)
-            for k, row, col in np.ndindex(shape)
-        ]
+        shape = (HEADINGS, *grid.terrain.shape)
+        poses = [Pose(*pose) for pose in grid.poses_of(np.argwhere(np.ones(shape))).tolist()]
         forest = self._refit(None, 3 * ITERATIONS) if self._steps else None
         worths = self._worths(forest, self._features(poses))
         return ValueMap.over(grid, worths.max(axis=1).reshape(shape))

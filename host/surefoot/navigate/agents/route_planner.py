@@ -12,8 +12,9 @@ import numpy as np
 
 from surefoot.arrays import Floats, Mask
 from surefoot.geometry import Pose
-from surefoot.navigate.course import Course, distance_inside
+from surefoot.navigate.course import Course
 from surefoot.navigate.leaps import GridLeaps, Leap
+from surefoot.navigate.masks import clearance_in
 from surefoot.navigate.outcome_model import Cloud, OutcomeModel
 from surefoot.navigate.planning.grid import Grid, cell_size_for
 from surefoot.navigate.planning.stencils import Stencils, empty_stencil, stack, unbiased_stencil
@@ -23,7 +24,7 @@ STEP_COST = 0.001  # so ten more steps are worth one chance in a hundred of fail
 CURIOSITY = 0.7  # share of that cost waived on a pair never tried; risk is never waived
 HEADINGS = 36
 USUAL_CELLS, MOST_CELLS = 80 * 60, 200 * 150
-LIGHTEST_ENTRY = 1 / 256
+LIGHTEST_ENTRY = 1 / 256  # of a stencil, which bounds its size
 WARM_SWEEPS, COLD_SWEEPS = 4, 400  # at most, in one step
 DRAINING = 0.1  # share of states still falling that shows a warm start to be a bad one
 DRAINING_NEAR_LEAPS = 0.03
@@ -42,7 +43,7 @@ def discounts(model: OutcomeModel, step_costs: Floats) -> Floats:
 
 def fitting_grid(course: Course, start: Pose | None = None, stride: float = np.inf) -> Grid:
     """Return a grid fine enough for the robot's stride, the goal and the way's narrowest point."""
-    goal_radius = float(distance_inside(course.goal).max()) * course.resolution
+    goal_radius = float(clearance_in(course.goal).max()) * course.resolution
     cell = min(cell_size_for(course, USUAL_CELLS), stride / 2, goal_radius / 1.5)
     finest = cell_size_for(course, MOST_CELLS)
     while start and cell > finest and course.joins_goal(start, course.allowed):

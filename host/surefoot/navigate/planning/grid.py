@@ -12,7 +12,7 @@ from surefoot.navigate.course import Course
 from surefoot.navigate.planning.sweeps import ENDED
 from surefoot.navigate.rays import free_run
 
-DIRECTIONS = 72
+DIRECTIONS = 72  # in which the way to forbidden ground is measured from each cell
 
 
 def cell_size_for(course: Course, cells: int) -> float:
@@ -28,6 +28,8 @@ class Grid:
         self.course, self.cell, self.headings = course, cell, headings
         left, bottom, width, height = cv2.boundingRect(course.allowed.view(np.uint8))
         self.origin = (left * course.resolution, bottom * course.resolution)
+        self._sides = np.array([cell, cell, math.tau / headings])
+        self._corner = np.array([*self.origin, -self._sides[2] / 2])
         scale = cell / course.resolution
         rows, cols = (max(1, round(extent / scale)) for extent in (height, width))
         # Centres in course cells, kept on the course however thin it is.
@@ -35,11 +37,11 @@ class Grid:
         self._ys = bottom + np.minimum((np.arange(rows) + 0.5) * scale, height - 0.5)
         under = np.ix_(self._ys.astype(int), self._xs.astype(int))
 
-        self.allowed, self.goal = course.allowed[under], course.goal[under]
+        self.goal = course.goal[under]
         if not self.goal.any():  # smaller than a cell
             row, col = np.argwhere(course.goal)[course.goal.sum() // 2] * course.resolution
             self.goal[self.state_of(Pose(col, row, 0))[1:]] = True
-        live = self.allowed & ~self.goal
+        live = course.allowed[under] & ~self.goal
         self.terrain: Ints = np.where(
             live, np.searchsorted(course.labels, course.terrain[under]), ENDED
         )
@@ -52,12 +54,18 @@ class Grid:
 
     def state_of(self, pose: Pose) -> tuple[int, int, int]:
         """Return the nearest (heading, row, col)."""
-        (x, y), (rows, cols) = self.origin, self.terrain.shape
-        return (
-            round(pose.heading / math.tau * self.headings) % self.headings,
-            min(max(int((pose.y - y) / self.cell), 0), rows - 1),
-            min(max(int((pose.x - x) / self.cell), 0), cols - 1),
-        )
+        heading, row, col = map(int, self.states_of(np.array(pose)))
+        return heading, row, col
+
+    def poses_of(self, states: Ints) -> Floats:
+        """Return the pose at the centre of each (heading, row, col)."""
+        return self._corner + (states[:, ::-1] + 0.5) * self._sides
+
+    def states_of(self, poses: Floats) -> tuple[Ints, Ints, Ints]:
+        """Return the nearest headings, rows and columns, as an index into values."""
+        cells = np.floor((poses - self._corner) / self._sides).astype(int)
+        (col, row, heading), (rows, cols) = np.moveaxis(cells, -1, 0), self.terrain.shape
+        return heading % self.headings, row.clip(0, rows - 1), col.clip(0, cols - 1)
 
     def free_runs(self) -> Floats:
         """Return grid cells from each centre to forbidden ground, by `[direction, row, col]`."""

@@ -17,8 +17,8 @@ from surefoot.navigate.rewards import DISCOUNT, PAPER_REWARDS, Rewards
 ByAction = Sequence[ArrayLike] | Mapping[Any, ArrayLike]
 Outcomes = Sequence[ByAction] | Mapping[int, ByAction]
 
-MAX_STATES = 1_000_000_000  # four bytes each
-MAX_HEADINGS = 3600
+MOST_STATES = 1_000_000_000  # four bytes each
+MOST_HEADINGS = 3600
 
 
 def solve(
@@ -37,8 +37,8 @@ def solve(
     applied from a cell's centre and rounded to the nearest cell and heading. Cells in which the
     episode has ended hold the reward for landing there. `start` is an earlier result to begin from.
     """
-    if not (isinstance(headings, int | np.integer) and 1 <= headings <= MAX_HEADINGS):
-        raise InputError(f"headings must be a whole number from 1 to {MAX_HEADINGS}: {headings}")
+    if not (isinstance(headings, int | np.integer) and 1 <= headings <= MOST_HEADINGS):
+        raise InputError(f"headings must be a whole number from 1 to {MOST_HEADINGS}: {headings}")
     if not 0 < discount < 1:
         raise InputError(f"discount must lie between 0 and 1, not {discount}")
     if not tolerance > 0:
@@ -46,9 +46,9 @@ def solve(
     if not all(map(math.isfinite, rewards)):
         raise InputError(f"rewards must be finite, not {rewards}")
     shape = (int(headings), *course.terrain.shape)
-    if math.prod(shape) > MAX_STATES:
+    if math.prod(shape) > MOST_STATES:
         raise InputError(
-            f"{math.prod(shape):,} states are over the limit of {MAX_STATES:,}; "
+            f"{math.prod(shape):,} states are over the limit of {MOST_STATES:,}; "
             "use fewer headings or a coarser course"
         )
     if start is not None:

@@ -1,0 +1,141 @@
+"""Where a straight run through a gate can begin, and how far it should go from there."""
+
+import math
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from surefoot.arrays import Floats, Ints, Mask
+from surefoot.compiled import compiled
+from surefoot.mission.layout import Gate, Layout
+from surefoot.mission.skills import KnownSkill
+from surefoot.mission.traction import Traction
+from surefoot.navigate.course import Course
+from surefoot.navigate.masks import depth_in
+from surefoot.navigate.rays import free_run
+
+SQUARE = 0.16  # radians by which an edge may be met askew
+REACH = 1.0  # wheelbases from a gate within which a passage may begin
+RUN_OUT = 1.0  # wheelbases past the last edge at which a skill is taken to end, at the least
+SLACK = 3.0  # standard deviations between the aim and forbidden ground
+FOOTING = 0.7  # wheelbases before an edge at which the ground matters most
+OVERHEAD = 1.0  # seconds, to hand a run over, speed up and stop
+# Standard deviations of the distance gone, before any attempt.
+SKILL_SPREAD, LEAST_SPREAD = 0.22, 0.06  # wheelbases
+DROP_SPREAD = 0.3  # of a drop's height
+
+
+class Aims(NamedTuple):
+    """For each pose that a passage can begin from. Lengths are in metres along its way."""
+
+    starts: Ints  # which of the poses asked about
+    entry: Floats  # where allowed ground ends
+    aim: Floats
+    spread: Floats  # of the distance gone
+    lead: Floats  # the tracks' travel before the skill
+    tail: Floats  # and after it, or in all if there is none
+    silent: Floats  # of the way that lies in a dropout zone
+    bearings: Floats
+    seconds: Floats
+    gap: Floats  # to the edge
+    footing: Ints  # the terrain label just before the edge
+
+
+class Aimer:
+    def __init__(
+        self, gate: Gate, skill: KnownSkill | None, layout: Layout, course: Course
+    ) -> None:
+        self._gate, self._skill, self._layout, self._course = gate, skill, layout, course
+        self.backwards = bool(skill and skill.manoeuvre.backwards)
+        # A skill was learned with room to spare, and must not run on over a drop.
+        build, run_out = layout.build, skill.run_out if skill else 0.0
+        room = gate.landing - build.radius - SLACK * SKILL_SPREAD * build.wheelbase
+        self._run_out = max(RUN_OUT * build.wheelbase, min(run_out, room))
+        self.excess = max(run_out - self._run_out, 0.0)  # metres to take off the skill's end
+
+    def aims(self, poses: Floats, traction: Traction, overshoot: float) -> Aims:
+        """`overshoot` is how many metres further than reckoned such runs have gone."""
+        build, course, edge = self._layout.build, self._course, self._gate.edge
+        scale = course.resolution
+        cells = (poses[:, 1::-1] // scale).astype(int).clip(0, np.subtract(self._near.shape, 1))
+        bearings = poses[:, 2] + math.pi * self.backwards
+        offered = self._near[cells[:, 0], cells[:, 1]]
+        lead = least = gap = np.zeros(len(poses))
+        spread, skill_seconds, advance = LEAST_SPREAD * build.wheelbase, 0.0, overshoot
+        if edge:
+            square = np.cos(bearings - edge.heading)
+            gap = (edge[:2] - poses[:, :2]) @ (math.cos(edge.heading), math.sin(edge.heading))
+            offered &= (square >= math.cos(SQUARE)) & (gap > 0)
+            least = (gap + edge.depth) / square.clip(0.5)
+            spread = math.hypot(spread, DROP_SPREAD * edge.drop)
+            if skill := self._skill:
+                lead, skill_seconds = (gap - skill.start) / square.clip(0.5), skill.seconds
+                advance += skill.start + edge.depth + self._run_out
+                least = np.maximum(least, lead + advance)
+                spread = SKILL_SPREAD * build.wheelbase
+        starts = np.flatnonzero(offered)
+        found = scale * _cast(
+            (self._gate.room, course.clearance, course.terrain, self._layout.silent),
+            traction,
+            np.column_stack([poses[starts, :2], lead[starts], least[starts]]) / scale,
+            bearings[starts],
+            np.array([REACH * build.wheelbase, build.longest_run, advance, spread]) / scale,
+        )
+        kept = found[:, 1] > 0
+        starts, (entry, aim, spreads, lead, tail, silent) = starts[kept], found[kept].T
+        seconds = OVERHEAD + skill_seconds + (np.abs(lead) + tail) / build.speed
+        bearings, gap = bearings[starts], gap[starts]
+        way = np.column_stack([np.sin(bearings), np.cos(bearings)])
+        feet = poses[starts, 1::-1] + way * (gap[:, None] - FOOTING * build.wheelbase).clip(0)
+        footing = course.terrain[tuple((feet // scale).astype(int).T)]
+        return Aims(
+            starts, entry, aim, spreads, lead, tail, silent, bearings, seconds, gap, footing
+        )
+
+    @cached_property
+    def _near(self) -> Mask:
+        """The cells within reach of the ground that only this gate opens."""
+        opened = (self._gate.room > 0) & ~self._course.allowed
+        return depth_in(~opened) * self._course.resolution <= REACH * self._layout.build.wheelbase
+
+
+@compiled
+def _cast(
+    maps: tuple[Floats, Floats, Ints, Mask],
+    traction: Traction,
+    rays: Floats,
+    bearings: Floats,
+    sizes: Floats,
+) -> Floats:
+    """Aim each ray at the first place past its gate with room to spare, or else the roomiest.
+
+    Lengths are in cells. A ray is (x, y, lead, least length), and `advance` is the ground that the
+    skill covers. Return the fields of `Aims` from `entry` to `silent`, or zeros.
+    """
+    room, clearance, terrain, silent = maps
+    reach, longest, advance, spread = sizes
+    found = np.zeros((len(rays), 6))
+    for index in range(len(rays)):
+        x, y, lead, least = rays[index]
+        dx, dy = math.cos(bearings[index]), math.sin(bearings[index])
+        entry = free_run(clearance, x, y, dx, dy, reach)
+        if entry > reach or (lead < 0 and free_run(clearance, x, y, -dx, -dy, -lead) < -lead):
+            continue
+        limit = min(free_run(room, x, y, dx, dy, longest), longest)
+        before = lead * traction.travel[terrain[int(y), int(x)]] if lead < 0 else 0.0
+        # A run with no climb that has been falling short is made that much longer.
+        after, doubt, unheard, best = max(-advance, 0.0), 0.0, 0.0, 0.0
+        for run in range(int(limit)):
+            row, col = int(y + run * dy), int(x + run * dx)
+            label, wide = terrain[row, col], math.hypot(spread, doubt)
+            spare = min(clearance[row, col] / (SLACK * wide), 1.0)
+            if run > max(entry, least) and spare > best:
+                found[index], best = (entry, float(run), wide, before, after, unheard), spare
+                if spare == 1:
+                    break
+            before += traction.travel[label] * min(max(lead - run, 0), 1)
+            after += traction.travel[label] * min(max(run + 1 - lead - advance, 0), 1)
+            if silent[row, col]:  # elsewhere, the camera can put a short run right
+                doubt, unheard = doubt + traction.doubt[label], unheard + 1
+    return found

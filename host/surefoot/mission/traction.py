@@ -1,0 +1,42 @@
+"""How far the tracks must run on each terrain, for runs that the camera does not guide."""
+
+import math
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from surefoot.arrays import Floats
+from surefoot.navigate import Course
+from surefoot.navigate.outcome_model import OutcomeModel
+
+UNSEEN_DOUBT = 0.2  # on ground that the robot has never driven straight on
+LEAST_GRIP = 0.25  # share of their travel that the tracks are taken to gain, on any ground
+
+
+class Traction(NamedTuple):
+    """By terrain label: the tracks' travel for each metre gained, and the doubt in that share."""
+
+    travel: Floats
+    doubt: Floats
+
+
+def traction_of(
+    model: OutcomeModel, drives: Mapping[str, tuple[float, float]], ground: Course, modelled: Course
+) -> Traction:
+    """Read it from the longest straight drive. `modelled` is `ground` with its borders."""
+    labels = int(ground.terrain.max()) + 1
+    travel, doubt = np.ones(labels), np.full(labels, UNSEEN_DOUBT)
+    straights = [left if left == right else 0 for left, right in drives.values()]
+    action, border = int(np.argmax(straights)), len(modelled.labels) - 1
+    for label in ground.labels:
+        # A terrain so narrow that it is all border drives as the borders do.
+        terrain = modelled.labels.index(label) if label in modelled.labels else border
+        if straights[action] > 0 and (cloud := model.predict(terrain, action)):
+            shares = cloud.outcomes[:, 0] / straights[action]
+            mean = float(cloud.weights @ shares)
+            travel[label] = 1 / max(mean, LEAST_GRIP)
+            if model.counts[terrain, action]:
+                spread = math.sqrt(cloud.weights @ (shares - mean) ** 2)
+                doubt[label] = min(spread / 2, UNSEEN_DOUBT)
+    return Traction(travel, doubt)
