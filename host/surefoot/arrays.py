@@ -9,3 +9,8 @@ Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 Picture = NDArray[np.uint8]  # [row, col, channel], in OpenCV's blue, green, red order
+
+
+def size_of(picture: Picture) -> tuple[int, int]:
+    """Return the width and height."""
+    return picture.shape[1], picture.shape[0]

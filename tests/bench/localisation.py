@@ -18,7 +18,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 from support.rigs import built_in, calibrated_rig, pose_errors
 from surefoot.tasks.loading import built_in_names
 from surefoot.tasks.navigate import NavigateTask
-from surefoot.vision.lens import calibrate_lens
+from surefoot.vision.lens_fitting import calibrate_lens
 from surefoot.vision.markers import MarkerFinder, codes_of
 from surefoot.vision.pictures import read_picture
 from surefoot.vision.recordings import recorded_pictures

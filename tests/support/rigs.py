@@ -10,7 +10,8 @@ from surefoot.tasks.loading import find_task, load, validate
 from surefoot.tasks.navigate import NavigateTask
 from surefoot.tasks.setup import SetupTask
 from surefoot.tasks.shapes import extent_of
-from surefoot.vision.markers import MarkerFinder, marker_pose
+from surefoot.vision.marker_geometry import marker_pose
+from surefoot.vision.markers import MarkerFinder
 from surefoot.wiring.simulated.live import floor_markers
 from surefoot.wiring.simulated.navigate import simulated_rig
 

@@ -87,8 +87,8 @@ def _picture_of_markers(task: "SetupTask", recording: Path | None, anew: bool) -
 
 
 def _measure_lens(task: "SetupTask", path: Path, recording: Path | None, corners: str) -> None:
-    from surefoot.setup.lens import keep_lens, still_pictures
-    from surefoot.vision.lens import BoardViews
+    from surefoot.setup.calibrating import keep_lens
+    from surefoot.vision.lens_fitting import BoardViews, still_pictures
     from surefoot.vision.recordings import recorded_pictures
     from surefoot.wiring.devices import RealDevices
 

@@ -19,7 +19,7 @@ def init(
     ] = None,
 ) -> None:
     """Write a commented task file for a real robot."""
-    from surefoot.setup.task_file import USUAL_PORTS, task_text
+    from surefoot.setup.new_task import USUAL_PORTS, task_text
     from surefoot.tasks.climb import ObstacleSection
     from surefoot.tasks.loading import validate
 

@@ -12,7 +12,7 @@ import tomlkit
 from surefoot.errors import InputError, SurefootError
 from surefoot.files import read_text
 from surefoot.setup.calibrating import calibration_of
-from surefoot.setup.task_file import task_text
+from surefoot.setup.new_task import task_text
 from surefoot.tasks.camera import required
 from surefoot.tasks.climb import ClimbTask
 from surefoot.tasks.loading import MAX_BYTES, find_task, load, validate

@@ -21,10 +21,11 @@ from surefoot.tasks.mission import MissionTask
 from surefoot.tasks.navigate import NavigateTask
 from surefoot.tasks.setup import SetupTask, kind_of
 from surefoot.vision import frames
+from surefoot.vision.aim import Aim
 from surefoot.vision.calibration import Calibration
 from surefoot.vision.camera import Camera, next_picture
-from surefoot.vision.landmarks import Landmarks
-from surefoot.vision.markers import MarkerFinder, facing_pose, grey_of, marker_looks, marker_pose
+from surefoot.vision.marker_geometry import facing_pose, marker_looks, marker_pose
+from surefoot.vision.markers import MarkerFinder, grey_of
 
 FRAMES = 8
 SMALLEST_MARKER = 16  # pixels along a side
@@ -99,7 +100,7 @@ class _Sight:
         picture = self._seen()[-1]
         frames.check_size(picture, calibration.size)
         assert calibration.view is not None
-        if not Landmarks(calibration.view).in_place(picture):
+        if not Aim(calibration.view).holds(picture):
             raise DeviceError(
                 "the camera has moved, or its view is blocked; run `surefoot calibrate` again"
             )

@@ -14,7 +14,7 @@ from matplotlib.path import Path as Outline
 from surefoot.arrays import Mask
 from surefoot.files import whole
 from surefoot.tasks.setup import SetupTask
-from surefoot.vision import targets
+from surefoot.vision import printed
 from surefoot.vision.markers import MarkerFinder, codes_of
 
 # All lengths here are in millimetres.
@@ -58,11 +58,11 @@ def _sheets(task: SetupTask) -> Iterator[Sheet]:
         if climb
         else "Tape the whole sheet flat near a corner of the camera's view, any way round."
     )
-    for number in targets.FLOOR_IDS[: 2 if climb else None]:
+    for number in printed.FLOOR_IDS[: 2 if climb else None]:
         title = f"Floor marker {number}"
-        yield _marker(title, advice, targets.FLOOR_DICTIONARY, number, targets.FLOOR_MARKER_SIZE)
-    squares = targets.BOARD_SQUARES
-    board = targets.charuco_board().generateImage([BOARD_CELLS * count for count in squares])
+        yield _marker(title, advice, printed.FLOOR_DICTIONARY, number, printed.FLOOR_MARKER_SIZE)
+    squares = printed.BOARD_SQUARES
+    board = printed.charuco_board().generateImage([BOARD_CELLS * count for count in squares])
     advice = "Optional. Stick it to something flat, and run: surefoot calibrate TASK --lens"
     yield Sheet("The calibration board", advice, np.asarray(board) == 0, BOARD_SQUARE * squares[0])
 

@@ -13,8 +13,8 @@ from surefoot.errors import InputError
 from surefoot.files import whole
 from surefoot.tasks.loading import load
 from surefoot.tasks.section import Section
+from surefoot.vision.aim import VIEW_SIDE
 from surefoot.vision.calibration import Calibration, Lens
-from surefoot.vision.landmarks import VIEW_SIDE
 
 Pair = tuple[float, float]
 Triple = tuple[float, float, float]

@@ -5,9 +5,9 @@ from collections import deque
 
 from surefoot.arrays import Floats, Picture
 from surefoot.clock import Clock
+from surefoot.vision.aim import Aim
 from surefoot.vision.calibration import Calibration
 from surefoot.vision.camera import SILENT, Camera
-from surefoot.vision.landmarks import Landmarks
 
 PATIENCE = 2.0  # seconds; one bad frame is no reason to pause
 REMEMBERED_FRAMES = 64
@@ -27,7 +27,7 @@ class NotSeenError(Exception):
 class Frames:
     def __init__(self, camera: Camera, calibration: Calibration, clock: Clock) -> None:
         self._camera, self._size, self._clock = camera, calibration.size, clock
-        self._landmarks = None if calibration.view is None else Landmarks(calibration.view)
+        self._aim = None if calibration.view is None else Aim(calibration.view)
         self._seen: deque[int] = deque(maxlen=REMEMBERED_FRAMES)
 
     def next(self) -> tuple[Picture, float]:
@@ -54,7 +54,7 @@ class Frames:
         raise NotSeenError(trouble)
 
     def check_aim(self, picture: Picture) -> None:
-        if self._landmarks and not self._landmarks.in_place(picture):
+        if self._aim and not self._aim.holds(picture):
             raise NotSeenError(BUMPED)
 
 

@@ -11,9 +11,9 @@ from surefoot.clock import Clock
 from surefoot.geometry import Pose, wrap_angle
 from surefoot.vision.calibration import Calibration
 from surefoot.vision.camera import Camera
-from surefoot.vision.frames import PATIENCE, Frames, only_one
-from surefoot.vision.frames import NotSeenError as NotSeenError
-from surefoot.vision.markers import MarkerFinder, grey_of, marker_height, marker_pose
+from surefoot.vision.frames import PATIENCE, Frames, NotSeenError, only_one
+from surefoot.vision.marker_geometry import marker_height, marker_pose
+from surefoot.vision.markers import MarkerFinder, grey_of
 from surefoot.vision.tracker import MarkerTracker
 
 STILL_DISTANCE, STILL_TURN = 0.003, 0.03  # between two frames of a robot at rest

@@ -9,7 +9,8 @@ from surefoot.clock import Clock
 from surefoot.vision.calibration import Calibration
 from surefoot.vision.camera import SILENT, Camera
 from surefoot.vision.frames import PATIENCE, Frames, NotSeenError, only_one
-from surefoot.vision.markers import MarkerFinder, facing_pose, grey_of, marker_looks
+from surefoot.vision.marker_geometry import facing_pose, marker_looks
+from surefoot.vision.markers import MarkerFinder, grey_of
 from surefoot.vision.tracker import MarkerTracker
 
 BLIND = 0.8  # seconds without sight of the marker that stop a trial

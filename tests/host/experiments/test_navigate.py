@@ -18,7 +18,7 @@ from surefoot.runs.events import Paused, Resumed, Stopped
 from surefoot.runs.navigate_run import NavigateRun
 from surefoot.runs.opening import open_run
 from surefoot.tasks.navigate import LearningSection
-from surefoot.vision.landmarks import view_of
+from surefoot.vision.aim import view_of
 from surefoot.wiring.simulated.navigate import simulated_rig
 
 STEPS = 6

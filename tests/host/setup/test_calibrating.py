@@ -10,12 +10,13 @@ from surefoot.setup.calibrating import (
     calibrate_by_clicks,
     calibrate_by_markers,
     calibration_of,
+    keep_lens,
     same_coordinates,
 )
-from surefoot.setup.lens import keep_lens
 from surefoot.vision.calibration_file import load_calibration
-from surefoot.vision.lens import calibrate_lens
-from surefoot.vision.markers import MarkerFinder, facing_pose, grey_of, marker_looks
+from surefoot.vision.lens_fitting import calibrate_lens
+from surefoot.vision.marker_geometry import facing_pose, marker_looks
+from surefoot.vision.markers import MarkerFinder, grey_of
 from surefoot.vision.survey import alignment, moved
 from surefoot.wiring.simulated.climb import simulated_climb_rig
 from surefoot.wiring.simulated.live import floor_markers, side_stage

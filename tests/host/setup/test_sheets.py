@@ -8,7 +8,7 @@ import pytest
 
 from support.rigs import lab_task
 from surefoot.setup.sheets import write_sheets
-from surefoot.vision.lens import BoardViews
+from surefoot.vision.lens_fitting import BoardViews
 from surefoot.vision.markers import MarkerFinder, MarkerReader, grey_of
 from surefoot.vision.pictures import read_picture
 

@@ -15,7 +15,7 @@ from surefoot.tasks.climb import ClimbTask
 from surefoot.tasks.loading import validate
 from surefoot.vision.camera import LiveCamera, next_picture
 from surefoot.vision.frames import Frames, NotSeenError
-from surefoot.vision.lens import calibrate_lens
+from surefoot.vision.lens_fitting import calibrate_lens
 from surefoot.vision.locator import Locator
 from surefoot.vision.markers import MarkerFinder
 from surefoot.vision.pictures import write_picture

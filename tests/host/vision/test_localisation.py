@@ -7,8 +7,9 @@ import pytest
 from support.rigs import built_in, pose_errors
 from surefoot.errors import InputError
 from surefoot.vision.calibration import Lens, calibrate_floor
-from surefoot.vision.lens import calibrate_lens
-from surefoot.vision.markers import MarkerFinder, marker_pose
+from surefoot.vision.lens_fitting import calibrate_lens
+from surefoot.vision.marker_geometry import marker_pose
+from surefoot.vision.markers import MarkerFinder
 from surefoot.wiring.simulated.navigate import simulated_rig
 
 LENS = Lens(np.array([[600, 0, 319.5], [0, 600, 239.5], [0, 0, 1]]), np.zeros(5))  # 2 m up

@@ -15,7 +15,8 @@ from surefoot.navigate.episodes import Arrival
 from surefoot.robots import Travel
 from surefoot.runs.events import Paused, Resumed
 from surefoot.tasks.navigate import NavigateTask
-from surefoot.vision.locator import Locator, NotSeenError
+from surefoot.vision.frames import NotSeenError
+from surefoot.vision.locator import Locator
 from surefoot.vision.markers import MarkerFinder
 
 Seen = TypeVar("Seen")

@@ -9,7 +9,7 @@ from surefoot.clock import Clock
 from surefoot.tasks.navigate import NavigateTask
 from surefoot.tasks.shapes import extent_of
 from surefoot.vision.calibration import Calibration, calibrate_floor
-from surefoot.vision.lens import calibrate_lens
+from surefoot.vision.lens_fitting import calibrate_lens
 from surefoot.vision.markers import MarkerFinder
 from surefoot.vision.pictures import read_picture
 from surefoot_sim import textures

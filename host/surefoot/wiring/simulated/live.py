@@ -15,7 +15,7 @@ from surefoot.tasks.climb import ClimbTask
 from surefoot.tasks.navigate import NavigateTask
 from surefoot.tasks.tracked import GroundSection, StairsSection, TrackedSection
 from surefoot.vision.calibration import Calibration
-from surefoot.vision.targets import FLOOR_DICTIONARY, FLOOR_IDS, FLOOR_MARKER_SIZE
+from surefoot.vision.printed import FLOOR_DICTIONARY, FLOOR_IDS, FLOOR_MARKER_SIZE
 from surefoot.wiring.simulated.floor import set_stage, simulated_arena
 from surefoot_sim.cards import Card, marker_card
 from surefoot_sim.clock import Clock

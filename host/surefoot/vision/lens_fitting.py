@@ -1,15 +1,18 @@
 """Measuring a lens from pictures of a board."""
 
-from collections.abc import Iterable
+import time
+from collections.abc import Iterable, Iterator
 
 import cv2
 import numpy as np
 
 from surefoot.arrays import Floats, Picture
 from surefoot.errors import InputError
+from surefoot.vision.aim import view_of
 from surefoot.vision.calibration import Lens
+from surefoot.vision.camera import Camera, next_picture
 from surefoot.vision.markers import grey_of
-from surefoot.vision.targets import charuco_board
+from surefoot.vision.printed import charuco_board
 
 LEAST_VIEWS, MOST_VIEWS = 3, 40
 LEAST_CORNERS = 12  # of a ChArUco board that is partly out of view
@@ -17,6 +20,8 @@ NEW_VIEW = 0.04  # of the picture's width, by which the board must have moved
 MOST_ERROR = 0.002  # of the picture's width
 MOST_DOUBT = 0.02  # of the focal length
 LEAST_SLANT = 0.2  # radians between two views
+LONGEST_SHOWING = 180.0  # seconds
+STIRRED, MOST_STIRRED = 40, 0.003  # grey levels, and the share of a still picture that has them
 
 
 class BoardViews:
@@ -105,6 +110,16 @@ def calibrate_lens(pictures: Iterable[Picture], corners: tuple[int, int]) -> Len
     for picture in pictures:
         views.add(picture)
     return views.lens()
+
+
+def still_pictures(camera: Camera) -> Iterator[Picture]:
+    """Yield those in which nothing moves, since a rolling shutter bends a moving board."""
+    deadline, before = time.monotonic() + LONGEST_SHOWING, view_of(next_picture(camera))
+    while time.monotonic() < deadline:
+        now = view_of(picture := next_picture(camera))
+        if np.mean(np.asarray(cv2.absdiff(now, before)) > STIRRED) < MOST_STIRRED:
+            yield picture
+        before = now
 
 
 def _extent(pixels: Floats) -> Floats:

@@ -21,7 +21,7 @@ _DISTINCT = 2.1  # standard deviations between two surfaces that meet along a cl
 _INTERWOVEN, _ENCLOSED, _FADING = 2.2, 1.6, 1.8  # weights of the three doubts, in log units
 
 
-class Comparison:
+class RegionSums:
     """Sums over the regions of a label picture, kept so that joining two is only an addition."""
 
     def __init__(self, features: Field, labels: Labels) -> None:

@@ -9,7 +9,7 @@ from surefoot.arrays import Picture
 from surefoot.vision.markers import grey_of
 
 VIEW_SIDE = 640  # pixels; all the lengths below are in these
-CELL, PATCH, SEARCH = 32, 10, 6  # one landmark a cell; half a patch's side; the shifts tried
+CELL, PATCH, SEARCH = 32, 10, 6  # one patch a cell; half a patch's side; the shifts tried
 LEAST_CORNER = 1e-4  # OpenCV's least eigenvalue, well above what sensor noise gives
 ALIKE = 0.75  # correlation, which no change of lamp or exposure alters
 IN_PLACE = 1.2
@@ -25,7 +25,7 @@ def view_of(picture: Picture) -> Picture:
     return np.asarray(cv2.resize(grey_of(picture), size, interpolation=cv2.INTER_AREA), np.uint8)
 
 
-class Landmarks:
+class Aim:
     """Whatever is covered or replaced matches nowhere, and so has no say."""
 
     def __init__(self, view: Picture) -> None:
@@ -41,7 +41,7 @@ class Landmarks:
                         (left + x, top + y, _around(view, left + x, top + y, PATCH))
                     )
 
-    def in_place(self, picture: Picture) -> bool:
+    def holds(self, picture: Picture) -> bool:
         view, still, shifted = _smooth(view_of(picture)), [], 0
         for x, y, patch in self._patches:
             scores = cv2.matchTemplate(

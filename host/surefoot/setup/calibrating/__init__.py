@@ -1,0 +1,22 @@
+"""Calibrating a task's camera, and keeping the result."""
+
+from surefoot.setup.calibrating.by_clicks import calibrate_by_clicks
+from surefoot.setup.calibrating.by_markers import PREPARATION, calibrate_by_markers
+from surefoot.setup.calibrating.coordinates import same_coordinates
+from surefoot.setup.calibrating.stored import (
+    calibration_of,
+    describe,
+    earlier_calibration,
+    keep_lens,
+)
+
+__all__ = [
+    "PREPARATION",
+    "calibrate_by_clicks",
+    "calibrate_by_markers",
+    "calibration_of",
+    "describe",
+    "earlier_calibration",
+    "keep_lens",
+    "same_coordinates",
+]

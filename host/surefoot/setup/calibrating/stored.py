@@ -1,0 +1,89 @@
+"""A task's calibration file: what it holds, and what a new calibration keeps of it."""
+
+import secrets
+from dataclasses import replace
+
+import numpy as np
+
+from surefoot.arrays import Picture
+from surefoot.errors import InputError
+from surefoot.tasks.camera import CameraSection, required
+from surefoot.tasks.setup import Kind, SetupTask
+from surefoot.vision.aim import Aim, view_of
+from surefoot.vision.calibration import Calibration, Lens, calibrate_floor
+from surefoot.vision.calibration_file import (
+    load_calibration,
+    load_parts,
+    save_calibration,
+    save_lens,
+)
+
+
+def calibration_of(camera: CameraSection, kind: Kind) -> Calibration:
+    calibration = load_calibration(camera.calibration)
+    _check_kind(calibration, camera, kind)
+    return calibration
+
+
+def earlier_calibration(task: SetupTask) -> Calibration | None:
+    camera = required(task.camera)
+    calibration = load_parts(camera.calibration)[2] if camera.calibration.exists() else None
+    if calibration:
+        _check_kind(calibration, camera, task.kind)
+    return calibration
+
+
+def earlier_lens(task: SetupTask, size: tuple[int, int]) -> Lens | None:
+    if not (path := required(task.camera).calibration).exists():
+        return None
+    measured_at, lens, _ = load_parts(path)
+    if measured_at != size and lens.error is not None:
+        raise InputError(
+            "the lens was measured at {}x{}, but the picture is {}x{}; ".format(*measured_at, *size)
+            + "set camera.size back, or run `surefoot calibrate --lens` again"
+        )
+    return lens if measured_at == size else None
+
+
+def keep_floor(task: SetupTask, calibration: Calibration, picture: Picture) -> Calibration:
+    view = view_of(picture)
+    if not Aim(view).holds(picture):
+        raise InputError(
+            "the view is too plain for a bumped camera to be noticed; mark the corners with "
+            "crosses of tape, and check the light"
+        )
+    calibration = replace(
+        calibration, view=view, coordinates=calibration.coordinates or secrets.token_hex(3)
+    )
+    save_calibration(required(task.camera).calibration, calibration)
+    return calibration
+
+
+def keep_lens(task: SetupTask, size: tuple[int, int], lens: Lens) -> bool:
+    """Save a lens, and tell whether the file's floor could be fitted to it anew."""
+    path, earlier = required(task.camera).calibration, earlier_calibration(task)
+    if not (earlier and earlier.markers and earlier.size == size):
+        save_lens(path, size, lens)
+        return False
+    places = np.concatenate(list(earlier.markers.values()))
+    floor = calibrate_floor(size, lens, places, earlier.pixels_of(places), upright=earlier.upright)
+    kept = replace(floor, markers=earlier.markers, view=earlier.view)
+    save_calibration(path, replace(kept, coordinates=earlier.coordinates))
+    return True
+
+
+def describe(calibration: Calibration) -> str:
+    error = calibration.lens.error
+    lens = "estimated" if error is None else f"measured to {error:.2f} pixels"
+    # Four clicks always fit exactly, so their error says nothing.
+    fit = f"{len(calibration.markers)} markers fit to {calibration.error * 1000:.1f} mm"
+    return f"{fit if calibration.markers else 'four clicked corners'}; the lens is {lens}"
+
+
+def _check_kind(calibration: Calibration, camera: CameraSection, kind: Kind) -> None:
+    if calibration.upright != (kind == "climb"):
+        place = "at the side" if calibration.upright else "overhead"
+        raise InputError(
+            f"{camera.calibration} is for a camera {place}; "
+            "give this task a camera.calibration of its own, and run `surefoot calibrate`"
+        )
