@@ -16,7 +16,7 @@ from surefoot.tasks.climb import ClimbTask
 from surefoot.tasks.loading import load
 from surefoot.tasks.mission import MissionTask
 from surefoot.tasks.navigate import NavigateTask
-from surefoot.tasks.robot import AnyTrackedTask
+from surefoot.tasks.setup import AnyTrackedTask
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -3,12 +3,14 @@
 import errno
 import io
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
 from surefoot.errors import InputError
+
+LOCK = ".lock"
 
 
 @contextmanager
@@ -24,12 +26,35 @@ def whole(path: Path) -> Iterator[Path]:
         draft.unlink(missing_ok=True)
 
 
-def append_line(file: io.FileIO, line: bytes) -> None:
-    """Write all of a line or none of it."""
-    end = file.seek(0, os.SEEK_END)
-    if file.write(line) != len(line):
-        file.truncate(end)
-        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), file.name)
+@contextmanager
+def appending(path: Path, *, durable: bool = False) -> Iterator[Callable[[bytes], None]]:
+    """Yield a function that adds all of a line or none of it, and if `durable`, syncs the disk."""
+    with io.FileIO(path, "a+") as file:
+        file.seek(0)
+        file.truncate(file.readall().rfind(b"\n") + 1)  # a kill may have left part of a line
+
+        def append(line: bytes) -> None:
+            end = file.seek(0, os.SEEK_END)
+            if file.write(line) != len(line):
+                file.truncate(end)
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), file.name)
+            if durable:
+                os.fsync(file.fileno())
+
+        yield append
+
+
+@contextmanager
+def locked(folder: Path, refusal: str) -> Iterator[None]:
+    """Keep other processes out of a folder, or refuse at once if one is in it."""
+    from filelock import FileLock, Timeout  # slow to load, and a bad task must be refused at once
+
+    try:
+        held = FileLock(folder / LOCK, blocking=False).acquire()
+    except Timeout:
+        raise InputError(refusal) from None
+    with held:
+        yield
 
 
 def read_text(path: Path, most_bytes: int) -> str:

@@ -17,7 +17,6 @@ import numpy as np
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from support.layouts import run_in, striped
-from surefoot.runs.navigate_history import History
 from surefoot.tasks.simulation import SURFACES
 from surefoot.vision.likeness import match_terrains
 
@@ -39,7 +38,7 @@ def one_seed(seed, photos, folder, tally):
     ):
         task = striped(course, surfaces, np.random.default_rng([seed, 1]), episodes=1, **learning)
         run, floor, truth = run_in(folder / case, task, seed + 5000)
-        (ended,) = History.of(run.events()).endings
+        (ended,) = run.history().endings
         tally[case, "goals"] += ended.end == "goal"
         tally[case, "steps"] += ended.steps
         matches = match_terrains(floor, known)

@@ -16,7 +16,7 @@ import numpy as np
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from support.rigs import built_in, calibrated_rig, pose_errors
-from surefoot.tasks.loading import built_in_names
+from surefoot.tasks.finding import built_in_files
 from surefoot.tasks.navigate import NavigateTask
 from surefoot.vision.lens_fitting import calibrate_lens
 from surefoot.vision.markers import MarkerFinder, codes_of
@@ -33,7 +33,7 @@ FRAMES = 200
 
 
 def rendered():
-    tasks = [built_in(name) for name in built_in_names("navigate")] * 4
+    tasks = [built_in(name) for name in built_in_files("navigate")] * 4
     errors = np.concatenate([pose_errors(task, 100 + n, 100) for n, task in enumerate(tasks)])
     metres, radians = np.quantile(errors, 0.95, axis=0, method="higher")
     print(f"{len(errors)} frames from {len(tasks)} cameras, {np.isinf(errors[:, 0]).sum()} unseen")
@@ -108,7 +108,7 @@ def tracking(folder):
 def floor_markers():
     """With nothing measured, over the part of each view that holds the course."""
     worst = []
-    for seed, name in enumerate(built_in_names("navigate") * 4):
+    for seed, name in enumerate(built_in_files("navigate") * 4):
         with tempfile.TemporaryDirectory() as folder:
             stage, calibration = calibrated_rig(Path(folder), name, 100 + seed)
         pixels = np.mgrid[0.1:0.9:7j, 0.1:0.9:7j].reshape(2, -1).T * calibration.size

@@ -23,7 +23,7 @@ from statistics import median
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from support.missions import built_in, cross
-from surefoot.tasks.loading import built_in_names
+from surefoot.tasks.finding import built_in_files
 
 SURFACES = ("carpet", "grass", "ice", "rocks", "sand", "wood")
 SETTLED = 2  # crossings that count as learning
@@ -80,7 +80,7 @@ def run_course(name, args, folder, allowed=True):
 
 def reach(args, folder):
     heading(*REACH)
-    for name in args.courses or built_in_names("mission"):
+    for name in args.courses or built_in_files("mission"):
         run_course(name, args, folder)
 
 

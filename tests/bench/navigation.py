@@ -13,7 +13,7 @@ import tempfile
 from pathlib import Path
 
 from surefoot.cli.compare import compare
-from surefoot.tasks.loading import built_in_names, find_task
+from surefoot.tasks.finding import built_in_files
 
 
 def with_photographs(task, surfaces, seed):
@@ -25,7 +25,9 @@ def with_photographs(task, surfaces, seed):
         photo = chosen.setdefault(match[2], photos[len(chosen)])
         return f"{match[0]}{', ' if match[1] else chr(10)}photo = {json.dumps(str(photo))}"
 
-    return re.sub(r'(\{ )?surface = "(\w+)"', add_photo, find_task("navigate", task).read_text())
+    return re.sub(
+        r'(\{ )?surface = "(\w+)"', add_photo, built_in_files("navigate")[task].read_text()
+    )
 
 
 def main():
@@ -33,7 +35,7 @@ def main():
     parser.add_argument("--seeds", type=int, default=10)
     parser.add_argument("--first-seed", type=int, default=100)
     parser.add_argument("--agents", nargs="+", default=["surefoot", "ram-rmax"])
-    parser.add_argument("--tasks", nargs="+", default=built_in_names("navigate"))
+    parser.add_argument("--tasks", nargs="+", default=built_in_files("navigate"))
     parser.add_argument("--surfaces", type=Path)
     parser.add_argument("--jobs", type=int)
     args = parser.parse_args()

@@ -18,7 +18,8 @@ from scipy.spatial import KDTree
 from stable_baselines3 import DQN, SAC
 
 from surefoot.tasks.climb import ClimbTask
-from surefoot.tasks.simulated import simulated_task
+from surefoot.tasks.finding import simulated_task
+from surefoot.tasks.navigate import NavigateTask
 
 WINDOW, NEEDED = 20, 19
 SETTINGS = {"learning_rate": 1e-3, "batch_size": 128, "n_steps": 3}
@@ -100,7 +101,7 @@ def climber(name, seed):
 
 def run(name, seed, steps):
     torch.set_num_threads(1)
-    climbs = isinstance(simulated_task(name, "navigate", "climb")[1], ClimbTask)
+    climbs = isinstance(simulated_task(name, NavigateTask, ClimbTask)[1], ClimbTask)
     env, new_learner = (climber if climbs else driver)(name, seed)
     learner = new_learner(steps).learn(steps, lambda *_: not env.matched())
     wins = env.successes

@@ -18,11 +18,11 @@ import cv2
 import numpy as np
 
 from surefoot.logs.tables import write_log
-from surefoot.tasks.loading import find_task
+from surefoot.tasks.finding import built_in_files
 from surefoot_sim import textures
 
 COMMAND = [sys.executable, "-m", "surefoot"]
-PAPER = find_task("navigate", "paper").read_text()
+PAPER = built_in_files("navigate")["paper"].read_text()
 
 
 def written(name, text):

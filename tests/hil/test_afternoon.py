@@ -16,7 +16,6 @@ from support.daemon import browsing, serving, until
 from support.live_rig import live_rig, on_stage
 from support.programs import free_port
 from support.rigs import built_in
-from surefoot.runs.navigate_history import History
 from surefoot.runs.opening import open_run
 from surefoot.tasks.tracked import BrokerSection
 from surefoot.vision.calibration_file import load_calibration
@@ -210,7 +209,7 @@ def drive_by_hand(you, stage, brick):
 
 
 def replay_and_export(you, folder):
-    history = History.of(open_run(folder / "runs/kitchen-001").events())
+    history = open_run(folder / "runs/kitchen-001").history()
     assert history.goals == 2
     you.page.set_viewport_size({"width": 390, "height": 640})
     you.open_tab("Past runs")

@@ -9,7 +9,7 @@ import pytest
 from support import commands
 from support.emulated_board import EmulatedBoard
 from support.programs import free_port, program, running
-from surefoot.tasks.loading import find_task
+from surefoot.tasks.finding import built_in_files
 
 
 def surefoot(*arguments, status=0):
@@ -63,7 +63,7 @@ def test_sim_tracked_serves_a_robot_that_can_be_driven(file, link):
 
 def test_navigate_needs_only_another_robot_section(tmp_path, file):
     robot = '\n[robot]\nkind = "tracked"\nbody.scale = 0.25\n'
-    task = file("task.toml", find_task("navigate", "paper").read_text() + robot)
+    task = file("task.toml", built_in_files("navigate")["paper"].read_text() + robot)
     result = surefoot("navigate", task, "--episodes", 3, "--out", tmp_path / "run", "--json")
     assert [episode["end"] for episode in json.loads(result)["episodes"]].count("goal") >= 2
 

@@ -17,7 +17,8 @@ from surefoot.logs.systems import read_system
 from surefoot.robots.tracked.board_examples import example_board_file
 from surefoot.runs.events import from_line
 from surefoot.tasks.board import BoardFile
-from surefoot.tasks.loading import BUILT_IN, MAX_BYTES, load
+from surefoot.tasks.finding import BUILT_IN
+from surefoot.tasks.loading import MOST_BYTES, load
 from surefoot.tasks.navigate import NavigateTask
 from surefoot.tasks.skill import SkillFile
 from surefoot.vision.pictures import read_picture
@@ -33,7 +34,7 @@ def picture(kind):
 
 
 def read_model_and_write_it_back(path):
-    text = model_text(parse_model(read_text(path, MAX_BYTES)))
+    text = model_text(parse_model(read_text(path, MOST_BYTES)))
     assert model_text(parse_model(text)) == text
 
 

@@ -13,14 +13,15 @@ from surefoot.geometry import wrap_angle
 from surefoot.navigate.episodes import Stepped
 from surefoot.runs.mission_history import summary_of
 from surefoot.runs.mission_run import MissionRun
-from surefoot.tasks.loading import find_task, validate
+from surefoot.tasks.finding import built_in_files
+from surefoot.tasks.loading import validate
 from surefoot.tasks.mission import MissionTask
 from surefoot.tasks.skill import SkillFile
 from surefoot.wiring.simulated.mission import practise, simulated_mission_rig
 
 
 def built_in(name):
-    return tomllib.loads(find_task("mission", name).read_text())
+    return tomllib.loads(built_in_files("mission")[name].read_text())
 
 
 def save_low_skill(path):

@@ -6,7 +6,8 @@ import numpy as np
 
 from surefoot.geometry import wrap_angle
 from surefoot.setup.calibrating import calibrate_by_markers
-from surefoot.tasks.loading import find_task, load, validate
+from surefoot.tasks.finding import built_in_files
+from surefoot.tasks.loading import load, validate
 from surefoot.tasks.navigate import NavigateTask
 from surefoot.tasks.setup import SetupTask
 from surefoot.tasks.shapes import extent_of
@@ -17,7 +18,7 @@ from surefoot.wiring.simulated.navigate import simulated_rig
 
 
 def built_in(name="paper"):
-    return load(NavigateTask, find_task("navigate", name))
+    return load(NavigateTask, built_in_files("navigate")[name])
 
 
 def lab_task(folder, **tables):

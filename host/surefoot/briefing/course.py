@@ -31,14 +31,8 @@ def paint(
     return mask.view(bool)
 
 
-def blank_course(section: CourseSection) -> Course:
-    """Return the task's course with one terrain, having checked that it can be driven."""
-    course = open_course(section)
-    course.check_start(Pose(*section.start))
-    return course
-
-
-def open_course(section: CourseSection) -> Course:
+def drawn_course(section: CourseSection) -> Course:
+    """Return the course with one terrain. Whether it can be driven is not yet checked."""
     *_, width, height = extent_of(section.bounds)
     shape = tuple(math.ceil((side + MARGIN) / section.resolution) for side in (height, width))
     bounds, forbidden, goal = (

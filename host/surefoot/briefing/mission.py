@@ -4,8 +4,7 @@ import math
 
 import numpy as np
 
-from surefoot.briefing.course import blank_course, open_course, paint
-from surefoot.briefing.terrain import edited
+from surefoot.briefing.course import drawn_course, paint
 from surefoot.errors import InputError
 from surefoot.geometry import Pose
 from surefoot.mission.curriculum import hoped_for
@@ -14,9 +13,8 @@ from surefoot.mission.navigator import MissionNavigator
 from surefoot.mission.obstacles import Build, Kind, Obstacle
 from surefoot.mission.skills import KnownSkill
 from surefoot.navigate import Course
-from surefoot.tasks.climb import ClimbTask, ObstacleSection
+from surefoot.tasks.climb import ObstacleSection
 from surefoot.tasks.mission import MissionTask
-from surefoot.tasks.navigate import NavigateTask
 from surefoot.tasks.skill import SkillFile
 from surefoot.tasks.tracked import StairsSection
 
@@ -38,45 +36,34 @@ def build_of(task: MissionTask) -> Build:
     )
 
 
-def kind_of(section: StairsSection | ObstacleSection) -> Kind:
+def obstacle_kind(section: StairsSection | ObstacleSection) -> Kind:
     return Kind(section.rise, section.steps, section.run)
 
 
 def obstacles_of(task: MissionTask) -> list[Obstacle]:
     return [
-        Obstacle(each.x, each.y, each.heading, kind_of(each), each.width, each.landing)
+        Obstacle(each.x, each.y, each.heading, obstacle_kind(each), each.width, each.landing)
         for each in task.obstacles
     ]
 
 
 def layout_of(task: MissionTask) -> Layout:
-    course = open_course(task.course)
+    course = drawn_course(task.course)
     dropout = paint(task.radio.dropout, course.terrain.shape, course.resolution)
     return Layout(course.allowed, dropout, course.resolution, obstacles_of(task), build_of(task))
 
 
 def known_skill(skill: SkillFile) -> KnownSkill:
-    task = ClimbTask.model_validate({"obstacle": skill.obstacle, "robot": {"body": skill.body}})
-    kind, seconds = kind_of(skill.obstacle), skill.seconds or 0.0
+    task, kind, seconds = skill.task, obstacle_kind(skill.obstacle), skill.seconds or 0.0
     run_out = task.start + skill.manoeuvre.travel - skill.lost - task.last_edge
     return KnownSkill(
         kind, skill.manoeuvre, -task.start, seconds, skill.attempts, skill.climbs, run_out
     )
 
 
-def blank_course_of(task: NavigateTask) -> Course:
-    """Return the checked course of a navigation task or a mission, with one terrain."""
-    if isinstance(task, MissionTask):
-        course = blank_mission_course(task, layout_of(task))
-    else:
-        course = blank_course(task.course)
-    edited(course.terrain, task.terrain.edits, course.resolution)  # refuses places that are off it
-    return course
-
-
-def blank_mission_course(task: MissionTask, layout: Layout) -> Course:
+def mission_course(task: MissionTask, layout: Layout) -> Course:
     """Return the course with one terrain, having checked that a good climber could cross it."""
-    ground, start = open_course(task.course), Pose(*task.course.start)
+    ground, start = drawn_course(task.course), Pose(*task.course.start)
     ground.check_start(start)
     keep_off = f"{layout.build.radius:.2f} m from every edge of an obstacle"
     at_start = np.zeros_like(ground.goal)

@@ -40,13 +40,12 @@ def edited(terrain: Ints, edits: Sequence[TerrainEdit], resolution: float) -> In
 
 
 def terrain_of(
-    section: TerrainSection, course: Course, calibration: Calibration, photo: Picture
+    section: TerrainSection, course: Course, calibration: Calibration, floor: Picture
 ) -> Ints:
-    """Return the terrains as painted, or else as found in the photograph; before any edits."""
+    """Return the terrains as painted, or else as found in the floor; before any edits."""
     if (painted := painted_terrain(section, course, calibration)) is not None:
         return painted
-    floor = calibration.floor_view(photo, course.terrain.shape, course.resolution)
-    return found_terrain(section, course, floor)
+    return _found_terrain(section, course, floor)
 
 
 def painted_terrain(
@@ -66,7 +65,7 @@ def painted_terrain(
     return calibration.floor_view(labels, course.terrain.shape, course.resolution, smooth=False)
 
 
-def found_terrain(section: TerrainSection, course: Course, floor: Picture) -> Ints:
+def _found_terrain(section: TerrainSection, course: Course, floor: Picture) -> Ints:
     """Segment the part of the floor within the bounds, so that the room around is no terrain."""
     left, bottom, width, height = cv2.boundingRect(course.allowed.view(np.uint8))
     labels = segment(

@@ -33,32 +33,29 @@ def climb(
     as_json: Json = False,
 ) -> None:
     """Learn to climb a step or stairs; by default, in the simulator."""
+    from surefoot.tasks.changes import overridden
     from surefoot.tasks.climb import ClimbTask
-    from surefoot.tasks.loading import find_task, load, overridden
+    from surefoot.tasks.finding import load_task
 
-    path = find_task("climb", task)
-    loaded = load(ClimbTask, path)
+    path, loaded = load_task(task, ClimbTask)
     data = data and [log.absolute() for log in data]
-    learning = overridden(loaded.learning, method=method, trials=trials, data=data, reward=reward)
-    if reward and learning.method != "paper":
+    learning = {"method": method, "trials": trials, "data": data, "reward": reward}
+    chosen = overridden(loaded, learning=learning, obstacle={"rise": height})
+    if reward and chosen.learning.method != "paper":
         raise InputError("--reward is for the paper's method; add --method paper")
-    obstacle = overridden(loaded.obstacle, rise=height)
-    chosen = loaded.model_copy(update={"learning": learning, "obstacle": obstacle})
 
     from surefoot.cli.conducting import conduct_at_terminal
     from surefoot.runs.climb_run import ClimbRun
-    from surefoot.runs.resuming import source_of
 
-    run = ClimbRun.new(out, path.stem, chosen, seed, source_of(path, loaded, chosen))
+    run = ClimbRun.of_file(path, loaded, chosen, seed, out)
     conduct_at_terminal(run)
     tell_result(run, as_json)
 
 
 def tell_result(run: "ClimbRun", as_json: bool) -> None:
-    from surefoot.runs.climb_history import ClimbHistory
     from surefoot.tasks.skill import SkillFile
 
-    summary = ClimbHistory.of(run.events()).summary()
+    summary = run.history().summary()
     skill = SkillFile.load(run.skill_path) if run.skill_path.exists() else None
     if as_json:
         result = {

@@ -11,7 +11,7 @@ from surefoot.cli.options import Height, Json
 from surefoot.errors import InputError
 
 if TYPE_CHECKING:
-    from surefoot.comparing.contenders import Task
+    from surefoot.comparing.contenders import ComparedTask
     from surefoot.comparing.results import Result
 
 USUAL_SEEDS, MOST_SEEDS = 10, 10_000
@@ -51,15 +51,15 @@ def compare(
     as_json: Json = False,
 ) -> None:
     """Compare agents or methods over many simulated runs. Run it again to resume."""
-    from surefoot.comparing.contenders import USUAL, checked_names, kind_of
-    from surefoot.comparing.published import EXPERIMENTS
+    from surefoot.comparing.contenders import USUAL, checked_names
+    from surefoot.comparing.published import PAPERS
 
     name, chosen = _chosen_task(task, episodes, trials, height)
-    kind = kind_of(chosen)
-    experiment = EXPERIMENTS[kind] if published else None
-    usual = ["surefoot", *experiment.figures] if experiment else USUAL[kind]
+    kind = chosen.kind
+    paper = PAPERS[kind] if published else None
+    usual = ["surefoot", *paper.figures] if paper else USUAL[kind]
     names = checked_names(kind, contenders or usual)
-    count = seeds or (experiment.seeds if experiment else USUAL_SEEDS)
+    count = seeds or (paper.seeds if paper else USUAL_SEEDS)
     numbers = range(first_seed, first_seed + count)
 
     from surefoot.comparing.comparison import Comparison
@@ -70,7 +70,7 @@ def compare(
     wanted = [(contender, seed) for seed in numbers for contender in names]
     found = _gather(chosen, wanted, jobs, folder)
     runs = {contender: [found[contender, seed] for seed in numbers] for contender in names}
-    comparison = Comparison(name, chosen, numbers, runs, experiment)
+    comparison = Comparison(name, chosen, numbers, runs, paper)
     comparison.write_csv(folder)
     write_report(comparison, folder)
     if as_json:
@@ -83,27 +83,25 @@ def compare(
 
 def _chosen_task(
     name: str, episodes: int | None, trials: int | None, height: float | None
-) -> tuple[str, "Task"]:
+) -> tuple[str, "ComparedTask"]:
+    from surefoot.tasks.changes import overridden
     from surefoot.tasks.climb import ClimbTask
-    from surefoot.tasks.loading import overridden
-    from surefoot.tasks.simulated import simulated_task
+    from surefoot.tasks.finding import simulated_task
+    from surefoot.tasks.navigate import NavigateTask
 
-    path, task = simulated_task(name, "navigate", "climb")
-    changes: dict[str, object]
+    types: tuple[type[ComparedTask], ...] = (NavigateTask, ClimbTask)
+    path, task = simulated_task(name, *types)
     if isinstance(task, ClimbTask):
         if episodes is not None:
             raise InputError(f"{name} is a climbing task; use --trials, not --episodes")
-        changes = {"learning": overridden(task.learning, trials=trials)}
-        changes["obstacle"] = overridden(task.obstacle, rise=height)
-    elif trials is not None or height is not None:
+        return path.stem, overridden(task, learning={"trials": trials}, obstacle={"rise": height})
+    if trials is not None or height is not None:
         raise InputError(f"{name} is a navigation task; leave out --trials and --height")
-    else:
-        changes = {"learning": overridden(task.learning, episodes=episodes)}
-    return path.stem, task.model_copy(update=changes)
+    return path.stem, overridden(task, learning={"episodes": episodes})
 
 
 def _gather(
-    task: "Task", wanted: list[tuple[str, int]], jobs: int | None, folder: Path
+    task: "ComparedTask", wanted: list[tuple[str, int]], jobs: int | None, folder: Path
 ) -> dict[tuple[str, int], "Result"]:
     """Return the folder's results by contender and seed, having run those that it lacked."""
     from surefoot.comparing.results import keeping

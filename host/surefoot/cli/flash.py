@@ -25,7 +25,8 @@ def flash(
         str | None, Option(help="The board's USB port. [default: the only one]")
     ] = None,
     example: Annotated[
-        BoardKind | None, Option(help="Print a board file to start from, and flash nothing.")
+        BoardKind | None,
+        Option(case_sensitive=False, help="Print a board file to start from, and flash nothing."),
     ] = None,
 ) -> None:
     """Put the executor and a new key on a tracked robot's board."""
@@ -40,7 +41,7 @@ def flash(
     from surefoot.tasks.board import BoardFile
     from surefoot.tasks.loading import load
     from surefoot.wiring.flashing import check_reachable, install
-    from surefoot.wiring.tracked import task_text
+    from surefoot.wiring.tracked import robot_table
 
     board = load(BoardFile, board_file)
     check_reachable(board)
@@ -52,7 +53,7 @@ def flash(
     else:
         _say(f"The robot answers: pitch {reading.pitch:.2f}, flippers {reading.flipper:.2f} rad.")
     _say("Reach it with this in a task:\n")
-    print(task_text(section))
+    print(robot_table(section))
 
 
 def _say(text: str) -> None:

@@ -1,5 +1,6 @@
 """`surefoot init`."""
 
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -9,9 +10,16 @@ from surefoot.cli.setting_up import USUAL_TASK, command_line
 from surefoot.errors import InputError
 
 
+class RobotKind(StrEnum):
+    NXT = "nxt"
+    TRACKED = "tracked"
+
+
 def init(
     task: Annotated[Path, Argument(help="The file to write.")] = USUAL_TASK,
-    robot: Annotated[str | None, Option(help="nxt or tracked. [default: nxt]")] = None,
+    robot: Annotated[
+        RobotKind | None, Option(case_sensitive=False, help="[default: nxt, unless it climbs]")
+    ] = None,
     port: Annotated[str | None, Option(help="The robot's serial port.")] = None,
     camera: Annotated[str, Option(help="A device's number, or a stream's address.")] = "0",
     climb: Annotated[
@@ -19,16 +27,14 @@ def init(
     ] = None,
 ) -> None:
     """Write a commented task file for a real robot."""
-    from surefoot.setup.new_task import USUAL_PORTS, task_text
+    from surefoot.setup.new_task import task_text
     from surefoot.tasks.climb import ObstacleSection
     from surefoot.tasks.loading import validate
 
-    robot = (robot or ("nxt" if climb is None else "tracked")).lower()
-    if robot not in USUAL_PORTS:
-        raise InputError(f"there is no robot {robot!r}; use nxt or tracked")
+    robot = robot or (RobotKind.NXT if climb is None else RobotKind.TRACKED)
     if climb is not None:
         validate(ObstacleSection, {"rise": climb}, "--climb")
-        if robot == "nxt":
+        if robot == RobotKind.NXT:
             raise InputError("the NXT cannot climb; use --robot tracked")
     if task.exists():
         raise InputError(f"{task} already exists; give another name")

@@ -58,7 +58,7 @@ def rearm(task: Task) -> None:
 
 def _robot(task: Path) -> "TrackedRobot":
     from surefoot.tasks.loading import load
-    from surefoot.tasks.robot import AnyTrackedTask
+    from surefoot.tasks.setup import AnyTrackedTask
     from surefoot.wiring.tracked import real_robot
 
     section = load(AnyTrackedTask, task).robot

@@ -34,26 +34,23 @@ def mission(
     as_json: Json = False,
 ) -> None:
     """Cross a course by driving and climbing; by default, in the simulator."""
-    from surefoot.tasks.loading import find_task, load, overridden
+    from surefoot.tasks.changes import overridden
+    from surefoot.tasks.finding import load_task
     from surefoot.tasks.mission import MissionTask
 
-    path = find_task("mission", task)
-    loaded = load(MissionTask, path)
+    path, loaded = load_task(task, MissionTask)
     skills = skill and (*loaded.climbing.skills, *(each.absolute() for each in skill))
-    sections = {
-        "learning": overridden(loaded.learning, episodes=crossings),
-        "climbing": overridden(
-            loaded.climbing, skills=skills, allowed=False if no_climbing else None
-        ),
-        "obstacles": tuple(overridden(each, rise=height) for each in loaded.obstacles),
-    }
-    chosen = loaded.model_copy(update=sections)
+    chosen = overridden(
+        loaded,
+        learning={"episodes": crossings},
+        climbing={"skills": skills, "allowed": False if no_climbing else None},
+        obstacles={"rise": height},
+    )
 
     from surefoot.cli.conducting import conduct_at_terminal
     from surefoot.runs.mission_run import MissionRun
-    from surefoot.runs.resuming import source_of
 
-    run = MissionRun.new(out, path.stem, chosen, seed, source_of(path, loaded, chosen))
+    run = MissionRun.of_file(path, loaded, chosen, seed, out)
     conduct_at_terminal(run)
     tell_result(run, as_json)
 

@@ -32,34 +32,30 @@ def navigate(
     as_json: Json = False,
 ) -> None:
     """Learn to reach a goal; by default, in a simulated arena."""
-    from surefoot.tasks.loading import find_task, load, overridden
+    from surefoot.tasks.changes import overridden
+    from surefoot.tasks.finding import load_task
     from surefoot.tasks.navigate import NavigateTask
 
-    path = find_task("navigate", task)
-    loaded = load(NavigateTask, path)
-    terrain = False if no_terrain else None
-    learning = overridden(
-        loaded.learning,
-        agent=agent,
-        episodes=episodes,
-        terrain=terrain,
-        earlier=earlier and earlier.absolute(),
-    )
-    chosen = loaded.model_copy(update={"learning": learning})
+    path, loaded = load_task(task, NavigateTask)
+    learning = {
+        "agent": agent,
+        "episodes": episodes,
+        "terrain": False if no_terrain else None,
+        "earlier": earlier and earlier.absolute(),
+    }
+    chosen = overridden(loaded, learning=learning)
 
     from surefoot.cli.conducting import conduct_at_terminal
     from surefoot.runs.navigate_run import NavigateRun
-    from surefoot.runs.resuming import source_of
 
-    run = NavigateRun.new(out, path.stem, chosen, seed, source_of(path, loaded, chosen))
+    run = NavigateRun.of_file(path, loaded, chosen, seed, out)
     conduct_at_terminal(run)
     tell_result(run, as_json)
 
 
 def tell_result(run: "NavigateRun", as_json: bool) -> None:
-    from surefoot.runs.navigate_history import History
 
-    history, manifest = History.of(run.events()), run.manifest
+    history, manifest = run.history(), run.manifest
     if as_json:
         result = {"run": str(run.path), "agent": manifest.task.learning.agent}
         print(json.dumps(result | {"seed": manifest.seed, "episodes": history.episodes()}))

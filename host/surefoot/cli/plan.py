@@ -21,10 +21,11 @@ def plan(
     from surefoot.climb import qsim
     from surefoot.climb.parsing import parse_model
     from surefoot.files import read_text
-    from surefoot.tasks.loading import MAX_BYTES, find_built_in
+    from surefoot.tasks.finding import find
+    from surefoot.tasks.loading import MOST_BYTES
 
-    path = find_built_in("models", model, ".qm", "model", "a model file")
-    parsed = parse_model(read_text(path, MAX_BYTES), str(path))
+    path = find(model, "model", "models")
+    parsed = parse_model(read_text(path, MOST_BYTES), str(path))
     if not parsed.goal:
         found, complete = qsim.behaviours(parsed, horizon, seconds)
         if as_json:

@@ -2,30 +2,20 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from typing import Any, Self
+from typing import Self
 
 import rich.progress
-from numba.core import event as numba_events
 from rich.console import Console
 
 from surefoot.climb.trials import Began, Checked, Finished
+from surefoot.compiled import compiling_notice
 from surefoot.navigate.episodes import Ended, Stepped
+from surefoot.runs.endings import ENDINGS
 from surefoot.runs.events import Event, Paused, Resumed
 from surefoot.tasks.mission import PASSAGE_NAMES
 
-ENDINGS = {
-    "goal": ("reached the goal", "green"),
-    "out": ("left the bounds", "red"),
-    "limit": ("met the step limit", "yellow"),
-    "climbed": ("climbed", "green"),
-    "tipped": ("tipped over", "red"),
-    "stuck": ("stuck at an edge", "red"),
-    "silent": ("lost its link", "red"),
-    "unfinished": ("did not get up", "yellow"),
-}
 
-
-class Progress(numba_events.Listener):
+class Progress:
     def __init__(self, total: int) -> None:
         self._console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
         self._bar = rich.progress.Progress(
@@ -42,12 +32,11 @@ class Progress(numba_events.Listener):
         self._total, self._steps = total, 0
         self._purpose = ""
         self._timed: list[Stepped] = []  # the steps of a mission's crossing
-        self._compiling = False
         self._exits = ExitStack()
 
     def __enter__(self) -> Self:
         self._exits.enter_context(self._bar)
-        self._exits.enter_context(numba_events.install_listener("numba:compile", self))
+        self._exits.enter_context(compiling_notice(self.say))
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -83,7 +72,7 @@ class Progress(numba_events.Listener):
                 self._finish("Trial", event.trial, event.end, f" ({self._purpose})")
             case Checked():
                 self._steps += 1
-                self.begin(f"Checking the skill: attempt {self._steps} {ENDINGS[event.end][0]}")
+                self.begin(f"Checking the skill: attempt {self._steps} {ENDINGS[event.end].words}")
             case Paused():
                 self.say(f"Paused: {event.reason}", "yellow")
             case Resumed():
@@ -110,14 +99,6 @@ class Progress(numba_events.Listener):
     def _finish(self, unit: str, number: int, end: str, detail: str) -> None:
         self._steps = 0
         self._bar.update(self._task, completed=number + 1)
-        outcome, colour = ENDINGS[end]
+        outcome, colour, _ = ENDINGS[end]
         count = f"{number + 1:>{len(str(self._total))}}/{self._total}"
         self.say(f"{unit} {count} {outcome}{detail}", colour)
-
-    def on_start(self, event: Any) -> None:
-        if not self._compiling:
-            self._compiling = True
-            self.say("Compiling; this happens only on the first run.")
-
-    def on_end(self, event: Any) -> None:
-        """Nothing to say."""

@@ -2,16 +2,12 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Exit, Option
 
 from surefoot.cli.options import Height, Json, Seed
 from surefoot.errors import InputError
-
-if TYPE_CHECKING:
-    from surefoot.tasks.skill import SkillFile
-    from surefoot.tasks.tracked import TrackedSection
 
 
 def run(
@@ -30,31 +26,30 @@ def run(
     as_json: Json = False,
 ) -> None:
     """Upload a learned skill and run it. Exits with 1 if any attempt fails."""
+    from surefoot.tasks.changes import overridden
     from surefoot.tasks.loading import load
-    from surefoot.tasks.robot import AnyTrackedTask, MarkedTrackedSection
+    from surefoot.tasks.setup import AnyTrackedTask
     from surefoot.tasks.skill import SkillFile
 
     saved = SkillFile.load(skill / "skill.json" if skill.is_dir() else skill)
-    section = MarkedTrackedSection(body=saved.body, limits=saved.limits)
-    if robot:
-        section = load(AnyTrackedTask, robot).robot
+    section = load(AnyTrackedTask, robot).robot if robot else saved.task.robot
+    alone, results = finish_if_link_drops, list[tuple[str, float]]()
     if section.simulated:
         from surefoot.experiments.climb.trials import check
-        from surefoot.tasks.climb import ClimbTask
-        from surefoot.tasks.loading import overridden
         from surefoot.wiring.simulated.climb import simulated_climb_rig
 
-        obstacle = overridden(saved.obstacle, rise=height)
-        task = ClimbTask(obstacle=obstacle, robot=section, simulation=saved.simulation)
-        rig = simulated_climb_rig(task, seed, stream=1)
-        results: list[tuple[str, float]] = [
-            check(rig, saved.manoeuvre, saved.limits, alone=finish_if_link_drops)
-            for _ in range(attempts)
-        ]
+        task = overridden(saved.task, obstacle={"rise": height})
+        rig = simulated_climb_rig(task.model_copy(update={"robot": section}), seed, stream=1)
+        results += [check(rig, saved.manoeuvre, saved.limits, alone=alone) for _ in range(attempts)]
     elif height is not None:
         raise InputError("--height changes the simulated obstacle; leave it out for a real robot")
     else:
-        results = _run_for_real(saved, section, attempts, finish_if_link_drops)
+        from surefoot.cli.terminal import Terminal
+        from surefoot.experiments.climb.unwatched import attempt_unwatched
+        from surefoot.wiring.tracked import real_robot
+
+        with Terminal(attempts) as terminal, real_robot(section) as real:
+            results += [attempt_unwatched(real, saved, terminal, alone) for _ in range(attempts)]
     if as_json:
         print(json.dumps({"attempts": [{"end": end, "seconds": s} for end, s in results]}))
     else:
@@ -62,31 +57,3 @@ def run(
             print(f"Attempt {number}: {end} after {seconds:.1f} s.")
     if any(end not in ("climbed", "done") for end, _ in results):
         raise Exit(1)
-
-
-def _run_for_real(
-    saved: "SkillFile", section: "TrackedSection", attempts: int, alone: bool
-) -> list[tuple[str, float]]:
-    """With no camera to judge it, an attempt ends as the robot says: `done` if all went well."""
-    from surefoot.cli.terminal import Terminal
-    from surefoot.experiments.climb.options import skill_of
-    from surefoot.experiments.climb.placing import have_robot_placed
-    from surefoot.experiments.person import Person
-    from surefoot.tasks.climb import ClimbTask
-    from surefoot.wiring.tracked import real_robot
-
-    skill = skill_of(saved.manoeuvre.moves, saved.limits)
-    gap = ClimbTask.model_validate({"obstacle": saved.obstacle, "robot": {"body": saved.body}}).gap
-    results: list[tuple[str, float]] = []
-    with Terminal(attempts) as terminal, real_robot(section) as robot:
-        ask = Person(robot, terminal).ask
-        try:
-            for _ in range(attempts):
-                have_robot_placed(robot, saved.limits, gap, saved.backwards, ask)
-                robot.rearm()
-                outcome = robot.run_skill(skill, finish_if_link_drops=alone)
-                results.append((outcome.ending, outcome.duration))
-        except BaseException:
-            robot.stop()
-            raise
-    return results

@@ -26,25 +26,26 @@ def serve(
     ] = None,
 ) -> None:
     """Run the lab: a page and an HTTP API for a task. The first line printed is its address."""
-    from surefoot.tasks.loading import BUILT_IN, find_any_task, load
+    from surefoot.tasks.finding import TASK_KINDS, find
+    from surefoot.tasks.loading import load
     from surefoot.tasks.setup import SetupTask
 
-    path = find_any_task(task)
+    path = find(task, "task", *TASK_KINDS)
     load(SetupTask, path)
     token = os.environ.get("SUREFOOT_TOKEN") or secrets.token_urlsafe(SHORTEST_TOKEN)
     if len(token) < SHORTEST_TOKEN or not (token.isascii() and token.isprintable()):
         raise InputError(f"SUREFOOT_TOKEN must have at least {SHORTEST_TOKEN} ASCII characters")
 
-    from surefoot.cli.lab_bench import LabBench
     from surefoot.daemon import server
     from surefoot.daemon.folder import Folder
     from surefoot.daemon.lab import Lab
     from surefoot.daemon.task_file import TaskFile
 
-    folder = Folder(Path() if path.is_relative_to(BUILT_IN) else path.parent)
+    file = TaskFile(path)
+    folder = Folder(path.parent if file.editable else Path())
     with (
         server.listening(port, host) as sockets,
-        closing(Lab(TaskFile(path), folder, LabBench)) as lab,
+        closing(Lab(file, folder)) as lab,
     ):
         for each in sockets:
             print("http://{}:{}/#token={}".format(*each.getsockname(), quote(token)), flush=True)

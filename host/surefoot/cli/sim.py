@@ -1,13 +1,14 @@
 """`surefoot sim`: simulated devices that other programs connect to."""
 
 import sys
+import threading
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from surefoot.cli.options import Seed
-from surefoot.errors import DeviceError, InputError
+from surefoot.errors import DeviceError, InputError, SurefootError
 
 app = typer.Typer(
     help="Serve a simulated robot in real time.", no_args_is_help=True, rich_markup_mode=None
@@ -19,15 +20,9 @@ def nxt() -> None:
     """Serve a virtual NXT brick. The first line printed is its serial port's path."""
     _require_terminals()
 
-    import numpy as np
+    from surefoot.wiring.simulated.brick import serve_brick
 
-    from surefoot.clock import WallClock
-    from surefoot_sim.nxt.brick import VirtualBrick
-    from surefoot_sim.nxt.link import VirtualPort, serve_on_pty
-
-    clock = WallClock()
-    port = VirtualPort(VirtualBrick(clock), clock, np.random.default_rng())
-    serve_on_pty(port, announce=lambda path: print(path, flush=True))
+    serve_brick(lambda path: print(path, flush=True))
 
 
 @app.command()
@@ -47,17 +42,17 @@ def tracked(
     _require_terminals()
 
     from surefoot.tasks.loading import load, validate
-    from surefoot.tasks.robot import AnyTrackedTask
-    from surefoot.wiring.simulated.served_tracked import NAME, served_tracked
+    from surefoot.tasks.setup import AnyTrackedTask
+    from surefoot.wiring.simulated.served import NAME, served_tracked
     from surefoot.wiring.simulated.tracked import simulated_world
-    from surefoot.wiring.tracked import task_text
+    from surefoot.wiring.tracked import robot_table
 
     loaded = load(AnyTrackedTask, task) if task else validate(AnyTrackedTask, {}, "the defaults")
     robot = loaded.robot.model_copy(update={"name": NAME})
     world = simulated_world(loaded.ground)
     with served_tracked(robot, world, seed, micropython) as (_, executor, port):
         print(f"{robot.mqtt.host}:{robot.mqtt.port}" if robot.mqtt else port, flush=True)
-        reach = task_text(robot.model_copy(update={"port": port}))
+        reach = robot_table(robot.model_copy(update={"port": port}))
         print(f"Reach it with this in a task. Ctrl-C ends it.\n\n{reach}", file=sys.stderr)
         status = executor.wait()
     raise DeviceError(
@@ -78,9 +73,23 @@ def rig(
     """Serve an NXT, a floor and a camera, to rehearse with no hardware."""
     _require_terminals()
 
-    from surefoot.cli.rehearsal import rehearse
+    from surefoot.wiring.simulated.rehearsal import rehearsal
 
-    rehearse(task, climb, seed)
+    with rehearsal(task, climb, seed) as acts:
+        print(f"The rig is running, and {task} reaches it. In another terminal, run", end=" ")
+        print("calibrate, doctor and\nserve on that file. Here, type what the person does:")
+        menu = "\n".join(f"  {word or 'Enter':<7} {what}" for word, (what, _) in acts.items())
+        print(f"{menu}\n  Ctrl-C  ends it", flush=True)
+        for line in sys.stdin:
+            if (word := line.strip().lower()) not in acts:
+                print(menu, flush=True)
+                continue
+            try:
+                acts[word][1]()
+                print("Done.", flush=True)
+            except SurefootError as error:
+                print(f"Not yet: {error}", flush=True)
+        threading.Event().wait()  # with no keyboard, it serves until it is stopped
 
 
 def _require_terminals() -> None:

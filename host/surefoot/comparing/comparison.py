@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from surefoot.comparing.contenders import DEMONSTRATED, Task, kind_of
+from surefoot.comparing.contenders import DEMONSTRATED, ComparedTask
 from surefoot.comparing.measures import Measure, measures_for
-from surefoot.comparing.published import Experiment
+from surefoot.comparing.published import Paper
 from surefoot.comparing.results import Result
 from surefoot.comparing.statistics import Estimate
 from surefoot.files import whole
@@ -18,10 +18,10 @@ from surefoot.files import whole
 @dataclass(frozen=True)
 class Comparison:
     name: str
-    task: Task
+    task: ComparedTask
     seeds: range
     runs: dict[str, list[Result]]  # by contender, in order of seed
-    published: Experiment | None
+    published: Paper | None
 
     def table(self) -> list[list[str]]:
         """Return a heading, then a row for each measure and for its published figures."""
@@ -65,7 +65,7 @@ class Comparison:
             ["contender", "seed", *(measure.key for measure in measures)],
             ([run.contender, run.seed, *(_finite(m.of(run)) for m in measures)] for run in runs),
         )
-        climbing = kind_of(self.task) == "climb"
+        climbing = self.task.kind == "climb"
         unit, *more = ("trial", "seconds", "stage") if climbing else ("episode", "steps", "reward")
         _write(
             folder / f"{unit}s.csv",

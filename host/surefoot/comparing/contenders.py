@@ -5,11 +5,11 @@ from typing import get_args
 
 from surefoot.choices import AGENTS, MethodName
 from surefoot.errors import InputError
+from surefoot.tasks.changes import overridden
 from surefoot.tasks.climb import ClimbTask
-from surefoot.tasks.loading import overridden
 from surefoot.tasks.navigate import NavigateTask
 
-Task = NavigateTask | ClimbTask
+ComparedTask = NavigateTask | ClimbTask
 
 DEMONSTRATED = "demonstrated"
 VARIATIONS: dict[str, dict[str, tuple[str, ...]]] = {
@@ -17,10 +17,6 @@ VARIATIONS: dict[str, dict[str, tuple[str, ...]]] = {
     "climb": dict.fromkeys(get_args(MethodName), ()) | {"paper": (DEMONSTRATED, "optimal")},
 }
 USUAL = {"navigate": ("surefoot", "ram-rmax"), "climb": ("surefoot", f"paper:{DEMONSTRATED}")}
-
-
-def kind_of(task: Task) -> str:
-    return "climb" if isinstance(task, ClimbTask) else "navigate"
 
 
 def checked_names(kind: str, names: Sequence[str]) -> list[str]:
@@ -39,7 +35,7 @@ def checked_names(kind: str, names: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(checked))
 
 
-def task_for(contender: str, task: Task) -> Task:
+def task_for(contender: str, task: ComparedTask) -> ComparedTask:
     """Return the task with the learning settings that a contender's name stands for."""
     learner, *variations = contender.split(":")
     settings: dict[str, object]
@@ -49,4 +45,4 @@ def task_for(contender: str, task: Task) -> Task:
         settings = {"method": learner, "reward": reward, "play": play}
     else:
         settings = {"agent": learner, "terrain": "no-terrain" not in variations}
-    return task.model_copy(update={"learning": overridden(task.learning, **settings)})
+    return overridden(task, learning=settings)

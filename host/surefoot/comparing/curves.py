@@ -10,7 +10,6 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from surefoot.comparing.comparison import Comparison
-from surefoot.comparing.contenders import kind_of
 from surefoot.comparing.measures import first
 from surefoot.comparing.results import Result
 from surefoot.comparing.statistics import Estimate, median, share
@@ -35,7 +34,7 @@ def write_report(comparison: Comparison, folder: Path) -> None:
 def curves(comparison: Comparison) -> Figure:
     figure = Figure((11, 4.4), layout="constrained")
     shares, counts = figure.subplots(1, 2)
-    if kind_of(comparison.task) == "climb":
+    if comparison.task.kind == "climb":
         shares.set(xlabel="trial", title="Runs that have climbed")
         counts.set(xlabel="trial", title="Failed trials so far")
         _draw(shares, comparison, lambda runs, n: share([first(r, "climbed") <= n for r in runs]))

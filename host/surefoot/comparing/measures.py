@@ -5,7 +5,7 @@ import statistics
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from surefoot.comparing.contenders import Task
+from surefoot.comparing.contenders import ComparedTask
 from surefoot.comparing.results import Result, Round
 from surefoot.comparing.statistics import Estimate, median, share
 from surefoot.tasks.climb import ClimbTask
@@ -29,7 +29,7 @@ class Measure(NamedTuple):
         return f"{round(value, 1):g}" if math.isfinite(value) else "never"
 
 
-def measures_for(task: Task) -> list[Measure]:
+def measures_for(task: ComparedTask) -> list[Measure]:
     if isinstance(task, ClimbTask):
         return _climbing(task.learning.checks, task.learning.passes)
     episodes = task.learning.episodes

@@ -3,14 +3,14 @@
 from typing import NamedTuple
 
 
-class Experiment(NamedTuple):
+class Paper(NamedTuple):
     source: str
     seeds: int
     figures: dict[str, dict[str, float]]  # by contender, then measure
 
 
-EXPERIMENTS = {
-    "navigate": Experiment(
+PAPERS = {
+    "navigate": Paper(
         "Leffler, Mansley and Littman: 5 runs of 20 episodes on a real NXT, in their own arena.",
         5,
         {
@@ -20,7 +20,7 @@ EXPERIMENTS = {
             "fitted-q:no-terrain": {"goal": 0, "last_ten": 0},
         },
     ),
-    "climb": Experiment(
+    "climb": Paper(
         "Wiley, Sammut and Bratko: a real iRobot Negotiator on a high step, "
         "with handcrafted data, and not counting play.",
         6,  # the fewest that give a median a 95% interval

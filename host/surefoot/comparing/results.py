@@ -1,7 +1,6 @@
 """What is kept of each run, and the folder that keeps it."""
 
 import hashlib
-import io
 import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -9,15 +8,15 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from filelock import FileLock, Timeout
 from pydantic import TypeAdapter, ValidationError
 
-from surefoot.comparing.contenders import Task, kind_of
+from surefoot.comparing.contenders import ComparedTask
 from surefoot.errors import InputError
-from surefoot.files import append_line, whole
+from surefoot.files import LOCK, appending, locked, whole
+from surefoot.runs.folder import RECORD
 
 FORMAT = 1
-MANIFEST, RESULTS, LOCK = "comparison.json", "results.jsonl", ".lock"
+MANIFEST, RESULTS = "comparison.json", "results.jsonl"
 
 
 class Round(NamedTuple):
@@ -40,12 +39,12 @@ class Result(NamedTuple):
 _RESULT = TypeAdapter(Result)
 
 
-def fingerprint(task: Task) -> str:
+def fingerprint(task: ComparedTask) -> str:
     """Return a digest of all that results depend on: the version, the task and its files."""
     digest = hashlib.sha256(version("surefoot").encode())
 
     def contents(path: Path) -> str:
-        with (path / "record.jsonl" if path.is_dir() else path).open("rb") as file:
+        with (path / RECORD if path.is_dir() else path).open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
 
     settings = task.model_dump(exclude={"camera"})  # a simulated run has a camera of its own
@@ -54,29 +53,24 @@ def fingerprint(task: Task) -> str:
 
 
 @contextmanager
-def keeping(path: Path, task: Task) -> Iterator[tuple[list[Result], Callable[[Result], None]]]:
+def keeping(
+    path: Path, task: ComparedTask
+) -> Iterator[tuple[list[Result], Callable[[Result], None]]]:
     """Yield the results that a folder holds for this task, and a function that adds one."""
-    about = {"format": FORMAT, "kind": kind_of(task), "version": version("surefoot")}
+    about: dict[str, Any] = {"format": FORMAT, "kind": task.kind, "version": version("surefoot")}
     about |= {"fingerprint": fingerprint(task), "task": task.model_dump(mode="json")}
     _check_same(path, about)
     path.mkdir(parents=True, exist_ok=True)
-    try:
-        held = FileLock(path / LOCK, blocking=False).acquire()
-    except Timeout:
-        raise InputError(f"another process is comparing in {path}; use another --out") from None
-    with held:
+    with locked(path, f"another process is comparing in {path}; use another --out"):
         with whole(path / MANIFEST) as draft:
             draft.write_text(json.dumps(about, indent=1) + "\n", encoding="utf-8")
-        with io.FileIO(path / RESULTS, "a+") as file:
-            file.seek(0)
-            lines, newline, _ = file.readall().rpartition(b"\n")
-            file.truncate(len(lines + newline))  # a kill may have left part of a line
+        with appending(path / RESULTS) as append:
             results = read_results(path)
 
             def add(result: Result) -> None:
                 rounds = [one._asdict() for one in result.rounds]
                 line = json.dumps(result._asdict() | {"rounds": rounds})
-                append_line(file, f"{line}\n".encode())
+                append(f"{line}\n".encode())
                 results.append(result)
 
             yield results, add

@@ -5,31 +5,31 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import joblib
-from numba.core import event as numba_events
 
 from surefoot.climb.trials import Finished
-from surefoot.comparing.contenders import DEMONSTRATED, Task, task_for
+from surefoot.comparing.contenders import DEMONSTRATED, ComparedTask, task_for
 from surefoot.comparing.results import Result, Round
+from surefoot.compiled import compiling_notice
 from surefoot.errors import DeviceError, SurefootError
 from surefoot.experiments.desk import Unattended
 from surefoot.logs.tables import write_log
 from surefoot.navigate.episodes import Ended
-from surefoot.runs.climb_history import ClimbHistory, stage_of
+from surefoot.runs.climb_history import stage_of
 from surefoot.runs.climb_run import ClimbRun
-from surefoot.runs.navigate_history import History
 from surefoot.runs.navigate_run import NavigateRun
 from surefoot.runs.opening import Run
+from surefoot.tasks.changes import overridden
 from surefoot.tasks.climb import ClimbTask
-from surefoot.tasks.loading import overridden
 from surefoot.tasks.navigate import NavigateTask
 from surefoot.wiring.conducting import conduct
 from surefoot.wiring.devices import RealDevices
 
 
-def run_all(task: Task, wanted: Sequence[tuple[str, int]], jobs: int | None) -> Iterator[Result]:
+def run_all(
+    task: ComparedTask, wanted: Sequence[tuple[str, int]], jobs: int | None
+) -> Iterator[Result]:
     """Yield the result of each contender and seed as it comes, from joblib's active backend."""
     backend, configured_jobs = joblib.parallel.get_active_backend()
     workers = min(joblib.effective_n_jobs(jobs or configured_jobs or -1), len(wanted))
@@ -43,12 +43,12 @@ def run_all(task: Task, wanted: Sequence[tuple[str, int]], jobs: int | None) -> 
                 yield from joblib.Parallel(workers)(calls[first : first + workers])
 
 
-def run_once(task: Task, contender: str, seed: int, scratch: Path) -> Result:
+def run_once(task: ComparedTask, contender: str, seed: int, scratch: Path) -> Result:
     task = task_for(contender, task)
     scratch.mkdir(parents=True, exist_ok=True)  # a worker may be on another machine
     with (
         tempfile.TemporaryDirectory(dir=scratch) as folder,
-        numba_events.install_listener("numba:compile", _CompilingNotice(scratch)),
+        compiling_notice(lambda text: _say_once(text, scratch)),
     ):
         try:
             if isinstance(task, ClimbTask):
@@ -60,7 +60,7 @@ def run_once(task: Task, contender: str, seed: int, scratch: Path) -> Result:
 
 def _navigate(task: NavigateTask, contender: str, seed: int, folder: Path) -> Result:
     _conduct(run := NavigateRun.new(folder / "run", "compared", task, seed))
-    endings = History.of(run.events()).endings
+    endings = run.history().endings
     return Result(contender, seed, [Round(one.end, one.steps, one.reward) for one in endings])
 
 
@@ -72,9 +72,9 @@ def _climb(task: ClimbTask, contender: str, seed: int, folder: Path) -> Result:
         for number, log in enumerate(demonstrations(task, seed)):
             data.append(folder / f"{number}.csv")
             write_log(data[-1], log)
-        task = task.model_copy(update={"learning": overridden(task.learning, data=data)})
+        task = overridden(task, learning={"data": data})
     _conduct(run := ClimbRun.new(folder / "run", "compared", task, seed))
-    history = ClimbHistory.of(run.events())
+    history = run.history()
     rounds = [
         Round(trial.end or "unfinished", trial.now.time, stage=stage_of(trial))
         for trial in history.trials
@@ -95,16 +95,8 @@ def _conduct(run: Run) -> None:
                 raise
 
 
-class _CompilingNotice(numba_events.Listener):
-    """Speaks once among all the workers that share a folder."""
-
-    def __init__(self, scratch: Path) -> None:
-        self._said = scratch / "compiling"
-
-    def on_start(self, event: Any) -> None:
-        with suppress(FileExistsError):
-            self._said.touch(exist_ok=False)
-            print("Compiling; this happens only on the first run.", file=sys.stderr)
-
-    def on_end(self, event: Any) -> None:
-        """Nothing to say."""
+def _say_once(text: str, scratch: Path) -> None:
+    """Speak once among all the workers that share a folder."""
+    with suppress(FileExistsError):
+        (scratch / "said").touch(exist_ok=False)
+        print(text, file=sys.stderr)

@@ -5,24 +5,26 @@ from typing import Any
 
 from surefoot.climb import notation
 from surefoot.climb.trials import Trial
-from surefoot.daemon.follower import Follower, about
 from surefoot.daemon.plans import move_in_words
 from surefoot.daemon.refusals import NotFoundError
+from surefoot.daemon.run_view import RunView
 from surefoot.logs.tables import LEAST_ROWS
 from surefoot.reports.climb import rules_by_subject
-from surefoot.runs.climb_history import ClimbHistory, stage_of
+from surefoot.runs.climb_history import stage_of
 from surefoot.runs.climb_run import ClimbRun
 from surefoot.tasks.climb import ClimbTask
 
 
-class ClimbView:
+class ClimbView(RunView):
+    run: ClimbRun
+
     def __init__(self, run: ClimbRun) -> None:
-        self.run, self._follower = run, Follower(run)
+        super().__init__(run)
         self._thinking = threading.Lock()
         self._explained: tuple[list[Trial], dict[str, Any]] = ([], {"rules": {}, "plan": []})
 
     def summary(self) -> dict[str, Any]:
-        history, task = ClimbHistory.of(self._follower.events()), self.run.manifest.task
+        history, task = self.run.history(), self.run.manifest.task
         rounds = [
             {
                 "end": trial.end,
@@ -32,15 +34,14 @@ class ClimbView:
             }
             for trial in history.trials
         ]
-        return about(self.run, history.stop) | {
-            "finished": self._follower.finished(len(rounds)),
+        return self.about(history.stop) | {
             "rounds": rounds,
             "checks": [check.end for check in history.checks],
             "scene": side_scene(task),
         }
 
     def round(self, number: int) -> dict[str, Any]:
-        trials = ClimbHistory.of(self._follower.events()).trials
+        trials = self.run.history().trials
         if not 0 <= number < len(trials):
             raise NotFoundError(f"the run has no trial {number}")
         trial = trials[number]
@@ -53,7 +54,7 @@ class ClimbView:
 
     def model(self) -> dict[str, Any]:
         with self._thinking:
-            trials = ClimbHistory.of(self._follower.events()).trials
+            trials = self.run.history().trials
             trials = trials[: len(trials) - (bool(trials) and trials[-1].end is None)]
             enough = sum(len(trial.seen) for trial in trials) >= LEAST_ROWS
             if trials != self._explained[0]:

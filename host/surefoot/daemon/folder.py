@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 from surefoot.daemon.refusals import NotFoundError
+from surefoot.runs.folder import MANIFEST
 
 
 class Folder:
@@ -14,7 +15,7 @@ class Folder:
 
     def run_names(self) -> list[str]:
         """Newest first."""
-        manifests = [path for path in self.runs.glob("*/manifest.json") if self._holds(path)]
+        manifests = [path for path in self.runs.glob(f"*/{MANIFEST}") if self._holds(path)]
         return [path.parent.name for path in sorted(manifests, key=os.path.getmtime, reverse=True)]
 
     def run(self, name: str) -> Path:

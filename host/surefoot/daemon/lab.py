@@ -1,13 +1,12 @@
 """One task's robot, and what it is doing."""
 
+import secrets
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from surefoot.clock import WallClock
 from surefoot.daemon import driving
-from surefoot.daemon.bench import Bench
 from surefoot.daemon.folder import Folder
 from surefoot.daemon.page_desk import PageDesk
 from surefoot.daemon.refusals import NotNowError
@@ -18,22 +17,25 @@ from surefoot.reports.writing import write_report
 from surefoot.runs.events import Discarded
 from surefoot.runs.mission_history import BLOCKED
 from surefoot.runs.mission_run import MissionRun
-from surefoot.runs.opening import KINDS, Run, open_run
-from surefoot.runs.resuming import source_of, take_up
+from surefoot.runs.opening import RUN_TYPES, Run, open_run
+from surefoot.runs.resuming import take_up
+from surefoot.tasks.changes import overridden
 from surefoot.tasks.climb import ClimbTask
-from surefoot.tasks.loading import overridden
 from surefoot.tasks.mission import MissionTask
-from surefoot.tasks.setup import SetupTask
+from surefoot.tasks.setup import SetupTask, load_whole
+from surefoot.wiring.climb import open_climb_rig
+from surefoot.wiring.conducting import conduct, reported
+from surefoot.wiring.devices import RealDevices
 
 UNATTENDED = ("running", "driving", "recording")  # jobs whose request does not wait for the end
 CLOSING_PATIENCE = 30.0  # seconds, in which to write a stopped run's report
 
 
 class Lab:
-    def __init__(self, task: TaskFile, folder: Folder, wire: Callable[[SetupTask], Bench]) -> None:
-        self.task, self.folder, self._wire = task, folder, wire
+    def __init__(self, task: TaskFile, folder: Folder) -> None:
+        self.task, self.folder = task, folder
         self.setup = task.load(SetupTask)
-        self.bench = wire(self.setup)
+        self.devices = RealDevices(self.setup.robot, self.setup.camera)
         self.run: Run | None = None  # the latest
         self._joystick, self._stopped = driving.Joystick(), False
         self._trouble: str | None = None
@@ -42,7 +44,7 @@ class Lab:
 
     def close(self) -> None:
         self.worker.close(CLOSING_PATIENCE)
-        self.bench.close()
+        self.devices.close()
 
     def state(self) -> dict[str, Any]:
         last, job, run = self.worker.job, self.worker.busy_with, self.run
@@ -54,26 +56,22 @@ class Lab:
             "error": last.error if last and last.name in UNATTENDED else None,
             "run": run.path.name if run and run.on_disk else None,
             "robot": {
-                "connected": self.setup.robot.simulated or self.bench.connected is not None,
+                "connected": self.setup.robot.simulated or self.devices.connected is not None,
                 "stopped": self._stopped or self._latched,
                 "trouble": self._trouble,
             },
         }
 
     def start(self, seed: int, paced: bool, skills: list[Path], **learning: object) -> None:
-        kind: Any = KINDS[self.setup.kind]
-        loaded = self.task.load(kind.task_type)
-        sections = {"learning": overridden(loaded.learning, **learning)}
+        loaded = load_whole(self.task.path)
+        chosen = overridden(loaded, learning=learning)
         if skills:
-            if not isinstance(loaded, MissionTask):
+            if not isinstance(chosen, MissionTask):
                 raise InputError("skills are for a mission; leave them out")
-            given = (*loaded.climbing.skills, *skills)
-            sections["climbing"] = overridden(loaded.climbing, skills=given)
-        chosen = loaded.model_copy(update=sections)
-        source = source_of(self.task.path, loaded, chosen)
-        self._conduct(
-            kind.new(None, self.task.path.stem, chosen, seed, source, self.folder.runs), paced
-        )
+            chosen = overridden(chosen, climbing={"skills": (*chosen.climbing.skills, *skills)})
+        run_type: Any = RUN_TYPES[loaded.kind]
+        run = run_type.of_file(self.task.path, loaded, chosen, seed, parent=self.folder.runs)
+        self._conduct(run, paced)
 
     def resume(self, name: str, paced: bool) -> None:
         run = open_run(self.folder.run(name))
@@ -94,12 +92,12 @@ class Lab:
             return self._running().desk.discard()
         run = open_run(self.folder.run(name))
 
-        def take_back() -> None:
+        def take_back(desk: PageDesk) -> None:
             with run.writing(WallClock()) as record:
                 record(Discarded())
             write_report(run)
 
-        return self.do("discarding", lambda _: take_back())
+        return self.do("discarding", take_back)
 
     def stop(self) -> None:
         self._stopped = not self.setup.robot.simulated
@@ -108,7 +106,7 @@ class Lab:
     def rearm(self) -> None:
         def rearm(desk: PageDesk) -> None:
             self._stopped = False
-            self.bench.robot().rearm()
+            self.devices.robot().rearm()
             self._idle()
 
         if not self.setup.robot.simulated:
@@ -123,7 +121,9 @@ class Lab:
                 raise NotNowError("the robot was stopped; re-arm it first")
             self.worker.check_free()
             self._joystick.press(keys)
-            self._submit("driving", lambda d: driving.drive(self.bench.robot(), self._joystick, d))
+            self._submit(
+                "driving", lambda d: driving.drive(self.devices.robot(), self._joystick, d)
+            )
         self._joystick.press(keys)
 
     def play(self, backwards: bool) -> None:
@@ -131,7 +131,7 @@ class Lab:
 
         def record(desk: PageDesk) -> None:
             self._stopped, robot = False, task.robot
-            with self.bench.climb_rig(task, desk) as rig:
+            with open_climb_rig(task, secrets.randbits(32), 0, self.devices, desk) as rig:
                 log = self.folder.new_log(self.task.path.stem)
                 stick = self._joystick
                 driving.play(rig, robot.limits, backwards, stick, desk, log, robot.simulated)
@@ -146,21 +146,15 @@ class Lab:
         return self._submit(name, work).result.result()
 
     def _conduct(self, run: Run, paced: bool) -> None:
-        def conduct(desk: PageDesk) -> None:
+        def carry_on(desk: PageDesk) -> None:
             self._stopped = self._latched = False  # the experiment asks before it re-arms
             self.run = run
-            try:
-                self.bench.conduct(run, desk)
-            except BaseException:
-                if run.on_disk:
-                    with suppress(SurefootError, OSError):  # the first fault is the one to tell
-                        write_report(run)
-                raise
-            write_report(run)
+            with reported(run):
+                conduct(run, self.devices, desk)
             if isinstance(run, MissionRun) and run.blocked():
                 desk.say(BLOCKED)
 
-        self._submit("running", conduct, paced and run.manifest.task.robot.simulated)
+        self._submit("running", carry_on, paced and run.manifest.task.robot.simulated)
 
     def _submit(self, name: str, work: Callable[[PageDesk], Any], paced: bool = False) -> Job:
         desk = PageDesk(paced)
@@ -171,7 +165,7 @@ class Lab:
                 return work(desk)
             except DeviceError:
                 if not desk.halted:  # a cable that is put back needs its port opened anew
-                    self.bench.hang_up()
+                    self.devices.hang_up()
                 raise
 
         return self.worker.submit(Job(name, with_current_devices, desk))
@@ -183,8 +177,8 @@ class Lab:
 
     def _follow_task_file(self) -> None:
         if (setup := self.task.load(SetupTask)) != self.setup:
-            self.bench.close()
-            self.setup, self.bench = setup, self._wire(setup)
+            self.devices.close()
+            self.setup, self.devices = setup, RealDevices(setup.robot, setup.camera)
 
     def _idle(self) -> None:
         """Hold on to the robot and keep it awake, or keep trying to reach it."""
@@ -200,9 +194,9 @@ class Lab:
         if self.setup.robot.simulated:
             return
         try:
-            (robot := self.bench.robot()).tend()
+            (robot := self.devices.robot()).tend()
         except DeviceError:
-            self.bench.hang_up()
+            self.devices.hang_up()
             raise
         try:
             robot.check_armed()
@@ -211,5 +205,5 @@ class Lab:
             self._latched = True
 
     def _stop_robot(self) -> None:
-        if robot := self.bench.connected:
+        if robot := self.devices.connected:
             robot.stop()

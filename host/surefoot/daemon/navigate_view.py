@@ -1,22 +1,21 @@
 """What the page shows of a navigation run or a mission."""
 
 import threading
-from collections import defaultdict
 from functools import cached_property
 from typing import Any
 
 from surefoot.arrays import Picture
 from surefoot.briefing.mission import obstacles_of
 from surefoot.daemon import pictures
-from surefoot.daemon.follower import Follower, about
 from surefoot.daemon.refusals import NotFoundError
-from surefoot.geometry import outcome_between
+from surefoot.daemon.run_view import RunView
+from surefoot.geometry import Outcome
 from surefoot.navigate import Course, Navigator
 from surefoot.navigate.episodes import Stepped
 from surefoot.runs.events import Event
 from surefoot.runs.mission_history import crossings_of
 from surefoot.runs.mission_run import MissionRun
-from surefoot.runs.navigate_history import History
+from surefoot.runs.navigate_history import NavigateHistory
 from surefoot.runs.navigate_run import NavigateRun
 from surefoot.tasks.mission import MissionTask
 from surefoot.tasks.navigate import CourseSection, NavigateTask
@@ -24,10 +23,12 @@ from surefoot.tasks.navigate import CourseSection, NavigateTask
 MOST_OUTCOMES = 150  # in each cloud
 
 
-class NavigateView:
+class NavigateView(RunView):
+    run: NavigateRun
+
     def __init__(self, run: NavigateRun) -> None:
-        self.run, self._follower = run, Follower(run)
-        self._told: tuple[list[Event], History] = ([], History())
+        super().__init__(run)
+        self._told: tuple[list[Event], NavigateHistory] = ([], NavigateHistory())
         self._thinking = threading.Lock()
         self._navigator: Navigator[str] | None = None
         self._taught: list[Stepped] = []
@@ -39,13 +40,12 @@ class NavigateView:
         for ended in history.endings:
             endings[ended.episode] = {"end": ended.end, "reward": ended.reward}
         if isinstance(self.run, MissionRun):
-            endings = dict(enumerate(crossings_of(self.run, self._follower.events())))
+            endings = dict(enumerate(crossings_of(self.run)))
         rounds = [
             {"end": None, "steps": len(path) - 1} | endings.get(number, {})
             for number, path in sorted(history.paths.items())
         ]
-        return about(self.run, history.stop) | {
-            "finished": len(endings) >= self.run.most_rounds,
+        return self.about(history.stop) | {
             "rounds": rounds,
             "course": course_shapes(self.run.manifest.task.course),
             "features": features_of(self.run.manifest.task),
@@ -57,21 +57,12 @@ class NavigateView:
         return {"poses": poses}
 
     def model(self) -> dict[str, Any]:
-        course, clouds = self._floor[0], defaultdict[tuple[str, int], list[list[float]]](list)
-        for step in reversed(self._history().lessons):
-            cloud = clouds[step.action, course.terrain_at(course.nearest_allowed(step.pose))]
-            if len(cloud) < MOST_OUTCOMES:
-                cloud.append(
-                    [round(part, 4) for part in outcome_between(step.pose, step.next_pose)]
-                )
-        return {
-            "actions": list(self.run.manifest.task.robot.actions),
-            "terrains": course.labels,
-            "clouds": [
-                {"action": action, "terrain": terrain, "outcomes": outcomes}
-                for (action, terrain), outcomes in clouds.items()
-            ],
-        }
+        course, actions = self._floor[0], self.run.manifest.task.robot.actions
+        clouds = [
+            {"action": action, "terrain": terrain, "outcomes": _latest(outcomes)}
+            for (action, terrain), outcomes in self._history().clouds(course, actions).items()
+        ]
+        return {"actions": list(actions), "terrains": course.labels, "clouds": clouds}
 
     def floor(self) -> pictures.Encoded:
         course, picture = self._floor
@@ -102,11 +93,15 @@ class NavigateView:
             raise NotFoundError("the run has not seen the floor yet")
         return self.run.load_floor()
 
-    def _history(self) -> History:
-        events, told = self._follower.events(), self._told
+    def _history(self) -> NavigateHistory:
+        events, told = self.run.events(), self._told
         if events is not told[0]:
-            told = self._told = events, History.of(events)
+            told = self._told = events, NavigateHistory.of(events)
         return told[1]
+
+
+def _latest(outcomes: list[Outcome]) -> list[list[float]]:
+    return [[round(part, 4) for part in outcome] for outcome in outcomes[-MOST_OUTCOMES:]]
 
 
 def course_shapes(course: CourseSection) -> dict[str, Any]:

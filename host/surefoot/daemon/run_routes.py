@@ -14,6 +14,7 @@ from surefoot.daemon.refusals import NotFoundError
 from surefoot.daemon.responses import picture_response
 from surefoot.runs.climb_run import ClimbRun
 from surefoot.runs.export import csv_of
+from surefoot.runs.folder import MANIFEST
 from surefoot.runs.opening import Run, open_run
 
 OPEN_RUNS = 4
@@ -33,7 +34,7 @@ def run_routes(folder: Folder) -> APIRouter:
 
     def view(name: str) -> NavigateView | ClimbView:
         path = folder.run(name)
-        manifest = path / "manifest.json"
+        manifest = path / MANIFEST
         return opened(path, manifest.stat().st_mtime_ns if manifest.exists() else 0)
 
     def floor_view(name: str) -> NavigateView:

@@ -14,11 +14,11 @@ from surefoot.daemon.navigate_view import course_shapes, features_of
 from surefoot.daemon.responses import Body, picture_response
 from surefoot.daemon.studio import Studio
 from surefoot.errors import SurefootError
-from surefoot.runs.opening import KINDS
 from surefoot.setup import calibrating, doctor
 from surefoot.tasks.climb import ClimbTask
 from surefoot.tasks.navigate import TerrainEdit
 from surefoot.tasks.section import metres
+from surefoot.tasks.setup import load_whole
 from surefoot.tasks.shapes import Area
 from surefoot.vision.labels import PALETTE
 
@@ -59,7 +59,7 @@ def setup_routes(lab: Lab) -> APIRouter:
             calibration = None
         about["calibration"] = calibration and calibrating.describe(calibration)
         try:
-            loaded: Any = lab.task.load(KINDS[lab.setup.kind].task_type)
+            loaded = load_whole(lab.task.path)
         except SurefootError as error:
             return about | {"problem": str(error)}
         about["learning"] = loaded.learning.model_dump(mode="json")
@@ -95,7 +95,7 @@ def setup_routes(lab: Lab) -> APIRouter:
     @routes.post("/doctor")
     def check() -> list[dict[str, Any]]:
         findings = lab.do(
-            "checking", lambda _: list(doctor.examine(lab.setup, lab.bench, lab.task.path))
+            "checking", lambda _: list(doctor.examine(lab.setup, lab.devices, lab.task.path))
         )
         return [finding._asdict() for finding in findings]
 

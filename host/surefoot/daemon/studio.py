@@ -4,8 +4,8 @@ from contextlib import suppress
 from typing import Any
 
 from surefoot.arrays import Ints, Picture
-from surefoot.briefing.course import check_in_view, is_stale, open_course
-from surefoot.briefing.mission import blank_course_of
+from surefoot.briefing.course import check_in_view, drawn_course, is_stale
+from surefoot.briefing.navigate import blank_course, floor_in
 from surefoot.briefing.terrain import edited, terrain_of
 from surefoot.daemon import pictures
 from surefoot.daemon.lab import Lab
@@ -15,18 +15,20 @@ from surefoot.setup.calibrating import calibration_of
 from surefoot.tasks.camera import required
 from surefoot.tasks.navigate import CourseSection, NavigateTask, TerrainEdit, TerrainSection
 from surefoot.vision.calibration import Calibration
-from surefoot.vision.camera import SILENT
+from surefoot.vision.camera import SILENT, next_picture
+from surefoot.wiring.simulated.navigate import simulated_rig
 
 
 class Studio:
     def __init__(self, lab: Lab) -> None:
         self._lab = lab
         self._found: tuple[CourseSection, Ints] | None = None
+        self._simulated: tuple[object, tuple[Picture, Calibration]] | None = None
 
     def frame(self) -> Picture:
         if self._lab.setup.robot.simulated:
             raise NotFoundError("a simulated task has no live camera")
-        if (frame := self._lab.bench.camera().read()) is None:
+        if (frame := self._lab.devices.camera().read()) is None:
             raise DeviceError(SILENT)
         return frame[0]
 
@@ -35,7 +37,7 @@ class Studio:
 
     def view(self) -> tuple[Picture, Calibration]:
         if self._lab.setup.robot.simulated:
-            return self._lab.bench.simulated_view(self._lab.task.floor_task())
+            return self._simulated_view(self._lab.task.floor_task())
         calibration, picture = self.calibration(), self.frame()
         if picture.shape[1::-1] != calibration.size:
             raise NotNowError("the camera's resolution has changed; calibrate it again")
@@ -48,9 +50,7 @@ class Studio:
             stale = bool(calibration and is_stale(self._lab.task.floor_task().course, calibration))
 
         def check(task: NavigateTask) -> None:
-            blank_course_of(
-                task.model_copy(update={"terrain": TerrainSection()}) if stale else task
-            )
+            blank_course(task.model_copy(update={"terrain": TerrainSection()}) if stale else task)
             if calibration:
                 check_in_view(task.course, calibration)
 
@@ -62,12 +62,13 @@ class Studio:
     def find_terrain(self) -> None:
         """Segment the floor as a run would now."""
         task, (picture, calibration) = self._lab.task.floor_task(), self.view()
-        terrain = terrain_of(task.terrain, blank_course_of(task), calibration, picture)
-        self._found = task.course, terrain
+        blank = blank_course(task)
+        floor = floor_in(picture, calibration, blank)
+        self._found = task.course, terrain_of(task.terrain, blank, calibration, floor)
 
     def save_edits(self, edits: list[TerrainEdit]) -> None:
         def check(task: NavigateTask) -> None:
-            blank = open_course(task.course)
+            blank = drawn_course(task.course)
             edited(blank.terrain, edits, blank.resolution)
 
         tables = [edit.model_dump(exclude_defaults=True, mode="json") for edit in edits]
@@ -80,6 +81,13 @@ class Studio:
             task.course.resolution,
         ):
             raise NotFoundError("no terrains have been found within these bounds yet")
-        blank = open_course(task.course)
+        blank = drawn_course(task.course)
         terrain = edited(found[1], task.terrain.edits, blank.resolution)
         return pictures.terrain_overlay(terrain, blank.allowed, blank.resolution)
+
+    def _simulated_view(self, task: NavigateTask) -> tuple[Picture, Calibration]:
+        scene = task.model_dump(exclude={"course", "learning", "terrain"}), task.course.bounds
+        if not self._simulated or self._simulated[0] != scene:
+            rig, _ = simulated_rig(task, 0)
+            self._simulated = scene, (next_picture(rig.camera), rig.calibration)
+        return self._simulated[1]

@@ -9,11 +9,12 @@ import tomlkit
 
 from surefoot.daemon.refusals import NotNowError
 from surefoot.files import read_text, whole
-from surefoot.tasks.loading import BUILT_IN, MAX_BYTES, load, validate
+from surefoot.tasks.finding import BUILT_IN
+from surefoot.tasks.loading import MOST_BYTES, load, validate
 from surefoot.tasks.mission import MissionTask
 from surefoot.tasks.navigate import NavigateTask
 from surefoot.tasks.section import Section
-from surefoot.tasks.setup import kind_of
+from surefoot.tasks.setup import SetupTask
 
 Model = TypeVar("Model", bound=Section)
 
@@ -35,7 +36,7 @@ class TaskFile:
         """Change some of a table's keys, if the task then passes `check`. Comments stay."""
         if not self.editable:
             raise NotNowError("a built-in task cannot be changed; make one with `surefoot init`")
-        document = tomlkit.parse(read_text(self.path, MAX_BYTES))
+        document = tomlkit.parse(read_text(self.path, MOST_BYTES))
         table = document.setdefault(_as_typed(document, name), tomlkit.table())
         for key, value in settings.items():
             table[_as_typed(table, key)] = _inline(value)
@@ -46,7 +47,7 @@ class TaskFile:
             draft.write_text(text, encoding="utf-8")
 
     def _floor_model(self) -> type[NavigateTask]:
-        if (kind := kind_of(self.path)) == "climb":
+        if (kind := self.load(SetupTask).kind) == "climb":
             raise NotNowError("this task is a climb, and has no course or terrains")
         return MissionTask if kind == "mission" else NavigateTask
 

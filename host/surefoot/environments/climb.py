@@ -13,9 +13,9 @@ from surefoot.arrays import Floats
 from surefoot.climb.observations import TRIAL_SECONDS
 from surefoot.navigate.rewards import PAPER_REWARDS
 from surefoot.robots.tracked import Option
+from surefoot.tasks.changes import overridden
 from surefoot.tasks.climb import ClimbTask
-from surefoot.tasks.loading import overridden
-from surefoot.tasks.simulated import simulated_task
+from surefoot.tasks.finding import simulated_task
 from surefoot.wiring.simulated.climb import simulated_climb_rig
 
 STEP_SECONDS = 1.0
@@ -33,9 +33,8 @@ class ClimbEnv(gymnasium.Env[Floats, Floats]):
     def __init__(
         self, task: str | PathLike[str] = "high-step", height: float | None = None
     ) -> None:
-        _, loaded = simulated_task(str(task), "climb")
-        assert isinstance(loaded, ClimbTask)
-        self.task = loaded.model_copy(update={"obstacle": overridden(loaded.obstacle, rise=height)})
+        _, loaded = simulated_task(str(task), ClimbTask)
+        self.task = overridden(loaded, obstacle={"rise": height})
         limits, wheelbase = self.task.robot.limits, self.task.wheelbase
         self._units = np.array([TRIAL_SECONDS, wheelbase, wheelbase, math.pi, math.pi, 1])
         reach = limits.speed * TRIAL_SECONDS - self.task.start

@@ -10,16 +10,16 @@ from gymnasium import spaces
 from gymnasium.error import InvalidAction, ResetNeeded
 
 from surefoot.arrays import Floats, Picture
-from surefoot.briefing.course import blank_course, check_in_view
-from surefoot.briefing.terrain import edited, terrain_of
+from surefoot.briefing.course import check_in_view
+from surefoot.briefing.navigate import blank_course, floor_in, surveyed_course
 from surefoot.errors import DeviceError
 from surefoot.experiments.navigate.rig import Rig
 from surefoot.experiments.navigate.watched_robot import WatchedRobot
 from surefoot.geometry import Pose
 from surefoot.navigate import Course
 from surefoot.navigate.rewards import PAPER_REWARDS
+from surefoot.tasks.finding import simulated_task
 from surefoot.tasks.navigate import NavigateTask
-from surefoot.tasks.simulated import simulated_task
 from surefoot.wiring.simulated.navigate import simulated_rig
 
 
@@ -35,11 +35,10 @@ class NavigateEnv(gymnasium.Env[Floats, np.int64]):
     def __init__(
         self, task: str | PathLike[str] = "paper", arena: int = 0, render_mode: str | None = None
     ) -> None:
-        _, loaded = simulated_task(str(task), "navigate")
-        assert isinstance(loaded, NavigateTask)
+        _, loaded = simulated_task(str(task), NavigateTask)
         self.task, self.render_mode, self._arena = loaded, render_mode, arena
         self.actions = tuple(loaded.robot.actions)
-        self._blank = blank_course(loaded.course)
+        self._blank = blank_course(loaded)
         self._rig, self._world = self._connect(stream=0)
         self.course = self._survey()
         self.action_space = spaces.Discrete(len(self.actions))
@@ -96,11 +95,10 @@ class NavigateEnv(gymnasium.Env[Floats, np.int64]):
 
     def _survey(self) -> Course:
         """Find the terrains in a photograph, as a run does."""
-        section, blank, calibration = self.task.terrain, self._blank, self._rig.calibration
+        blank, calibration = self._blank, self._rig.calibration
         check_in_view(self.task.course, calibration)
-        terrain = terrain_of(section, blank, calibration, self._world.photograph_floor())
-        terrain = edited(terrain, section.edits, blank.resolution)
-        return Course(terrain, blank.allowed, blank.goal, blank.resolution)
+        floor = floor_in(self._world.photograph_floor(), calibration, blank)
+        return surveyed_course(self.task, blank, calibration, floor)
 
     def _observation(self, pose: Pose) -> Floats:
         course = self.course

@@ -12,14 +12,13 @@ from surefoot.logs.tables import LEAST_ROWS, write_log
 from surefoot.reports import climb_figures
 from surefoot.reports.animation import animate
 from surefoot.reports.page import write_page
-from surefoot.runs.climb_history import ClimbHistory
 from surefoot.runs.climb_run import ClimbRun
 from surefoot.tasks.climb import ClimbTask
 from surefoot.tasks.skill import SkillFile
 
 
 def write_climb_report(run: ClimbRun) -> None:
-    task, history, learner = run.manifest.task, ClimbHistory.of(run.events()), run.learner()
+    task, history, learner = run.manifest.task, run.history(), run.learner()
     pictures: dict[str, Figure | bytes] = {}
     rules, plan, skill = {}, [], None
     if manoeuvre := learner.manoeuvre():

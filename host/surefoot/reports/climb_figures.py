@@ -15,17 +15,13 @@ from surefoot.climb.model import Model, Variable
 from surefoot.climb.prediction import SILENT, directions
 from surefoot.climb.trials import Trial
 from surefoot.runs.climb_history import stage_of
+from surefoot.runs.endings import TRIAL_ENDINGS
 
 SIGNS = {
     1: ("M+", "#0072b2"),
     -1: ("M\N{MINUS SIGN}", "#d55e00"),
     0: ("const", "#777777"),
     SILENT: ("no rule", "#cc79a7"),
-}
-ENDS = {
-    "climbed": ("#009e73", "o"),
-    "tipped": ("#d55e00", "X"),
-    "unfinished": ("#777777", "s"),
 }
 PANEL = (6.4, 4.2)  # inches
 MOST_POINTS = 6000
@@ -82,11 +78,11 @@ def trial_chart(trials: Sequence[Trial], goal: float) -> Figure:
     axes.spines[["top", "right"]].set_visible(False)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.axhline(goal, color="#009e73", lw=1, ls="--", label="on top")
-    for end, (colour, marker) in ENDS.items():
+    for end, (words, colour, marker) in TRIAL_ENDINGS.items():
         own = [trial for trial in trials if (trial.end or "unfinished") == end]
         furthest = [max(seen.x for seen in trial.seen) for trial in own]
         numbers = [trial.began.trial + 1 for trial in own]
-        axes.scatter(numbers, furthest, s=22, color=colour, marker=marker, label=end, zorder=3)
+        axes.scatter(numbers, furthest, s=22, color=colour, marker=marker, label=words, zorder=3)
     for band, (name, group) in enumerate(itertools.groupby(trials, stage_of)):
         numbers = [trial.began.trial + 1 for trial in group]
         axes.axvspan(

@@ -17,7 +17,6 @@ from surefoot.reports import navigate_figures as figures
 from surefoot.reports.page import write_page
 from surefoot.runs.mission_history import BLOCKED, summary_of
 from surefoot.runs.mission_run import MissionRun
-from surefoot.runs.navigate_history import History
 from surefoot.tasks.mission import MissionTask
 
 OBSTACLE, DROPOUT = "#ffd166", "#56b4e9"
@@ -51,7 +50,7 @@ class MissionMaps(figures.FloorMaps):
 
 
 def write_mission_report(run: MissionRun) -> None:
-    history, (course, floor) = History.of(run.events()), run.load_floor()
+    history, (course, floor) = run.history(), run.load_floor()
     task, summary = run.manifest.task, summary_of(run)
     navigator, maps = run.navigator(course, history.lessons), MissionMaps(course, floor, task)
     pictures = {
@@ -76,7 +75,6 @@ def write_mission_report(run: MissionRun) -> None:
         },
         skills=run.skills(),
         practice={str(kind): climb.path.name for kind, climb in run.practice_runs().items()},
-        ending_names={end: style[0] for end, style in figures.ENDINGS.items()},
     )
 
 

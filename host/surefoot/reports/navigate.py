@@ -4,12 +4,11 @@ from collections import Counter
 
 from surefoot.reports import navigate_figures as figures
 from surefoot.reports.page import write_page
-from surefoot.runs.navigate_history import History
 from surefoot.runs.navigate_run import NavigateRun
 
 
 def write_navigate_report(run: NavigateRun) -> None:
-    history, (course, floor) = History.of(run.events()), run.load_floor()
+    history, (course, floor) = run.history(), run.load_floor()
     navigator = run.navigator(course, history.lessons)
     value_map = navigator.value_map()
 
@@ -28,5 +27,4 @@ def write_navigate_report(run: NavigateRun) -> None:
         pauses=Counter(history.pauses),
         terrains=len(course.labels),
         value_meaning=value_map.meaning,
-        ending_names={end: style[0] for end, style in figures.ENDINGS.items()},
     )

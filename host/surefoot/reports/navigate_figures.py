@@ -1,6 +1,5 @@
 """The pictures in a navigation report."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,17 +12,12 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from surefoot.arrays import Floats, Picture
-from surefoot.geometry import outcome_between
 from surefoot.navigate import Course
 from surefoot.navigate.agents.agent import ValueMap
-from surefoot.runs.navigate_history import History
+from surefoot.runs.endings import EPISODE_ENDINGS
+from surefoot.runs.navigate_history import NavigateHistory
 from surefoot.vision.labels import PALETTE, overlay
 
-ENDINGS = {
-    "goal": ("reached the goal", "#009e73", "o"),
-    "out": ("out of bounds", "#d55e00", "X"),
-    "limit": ("step limit", "#777777", "s"),
-}
 MAP_SIZE = (6.4, 4.9)  # inches
 MAP_CELLS = 900  # along the longer side; more could not be seen
 MAP_MARGIN = 0.05  # metres
@@ -48,7 +42,7 @@ class FloorMaps:
         _terrain_legend(figure, self._course.labels)
         return figure
 
-    def paths(self, history: History) -> Figure:
+    def paths(self, history: NavigateHistory) -> Figure:
         figure, axes = self._base(self._floor // 2 + 120)
         numbers = sorted(history.paths)
         shown = numbers[:: -(-len(numbers) // MOST_PATHS) or 1]
@@ -60,7 +54,7 @@ class FloorMaps:
             linewidths=1.2,
         )
         axes.add_collection(lines, autolim=False)
-        for end, (label, colour, marker) in ENDINGS.items():
+        for end, (label, colour, marker) in EPISODE_ENDINGS.items():
             if last := [history.paths[e.episode][-1][:2] for e in history.endings if e.end == end]:
                 axes.scatter(
                     [x for x, _ in last],
@@ -105,12 +99,9 @@ class FloorMaps:
         return figure, axes
 
 
-def outcome_clouds(course: Course, history: History, actions: Sequence[str]) -> Figure:
+def outcome_clouds(course: Course, history: NavigateHistory, actions: Sequence[str]) -> Figure:
     """One panel for each action: where the robot ended and which way it faced, seen from above."""
-    clouds = defaultdict(list)
-    for step in history.drives(actions):
-        pair = step.action, course.terrain_at(course.nearest_allowed(step.pose))
-        clouds[pair].append(outcome_between(step.pose, step.next_pose))
+    clouds = history.clouds(course, actions)
     reach = 1000 * max((abs(o.ahead) for cloud in clouds.values() for o in cloud), default=0)
     rows, cols = -(-len(actions) // CLOUD_COLUMNS), min(len(actions), CLOUD_COLUMNS)
     figure = Figure((12.8, 3.4 * rows + 0.4), layout="constrained")
@@ -132,14 +123,14 @@ def outcome_clouds(course: Course, history: History, actions: Sequence[str]) -> 
     return figure
 
 
-def learning_curve(history: History) -> Figure:
+def learning_curve(history: NavigateHistory) -> Figure:
     figure = Figure(MAP_SIZE, layout="constrained")
     rewards, steps = figure.subplots(2, sharex=True)
     for axes, name in ((rewards, "reward"), (steps, "steps")):
         values = np.array([getattr(ended, name) for ended in history.endings])
         numbers = np.arange(1, len(values) + 1)
         axes.plot(numbers, values, color="#bbbbbb", zorder=1)
-        for end, (_, colour, marker) in ENDINGS.items():
+        for end, (_, colour, marker) in EPISODE_ENDINGS.items():
             chosen = np.array([ended.end == end for ended in history.endings], bool)
             axes.scatter(numbers[chosen], values[chosen], color=colour, marker=marker)
         axes.set_ylabel(name)
@@ -147,7 +138,9 @@ def learning_curve(history: History) -> Figure:
     rewards.set_ylim(min(rewards.get_ylim()[0], -1.1), 1.1)
     steps.set(xlabel="episode", ylim=(0, steps.get_ylim()[1] * 1.05))
     steps.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    keys = [Line2D([], [], ls="", label=a, color=b, marker=c) for a, b, c in ENDINGS.values()]
+    keys = [
+        Line2D([], [], ls="", label=a, color=b, marker=c) for a, b, c in EPISODE_ENDINGS.values()
+    ]
     figure.legend(handles=keys, **LEGEND)
     return figure
 

@@ -10,6 +10,7 @@ import jinja2
 from matplotlib.figure import Figure
 
 from surefoot.files import whole
+from surefoot.runs.endings import ENDINGS
 from surefoot.runs.folder import RunFolder
 
 DOTS_PER_INCH = 130
@@ -32,7 +33,7 @@ def fill_template(
     )
     urls = {name: _data_url(picture) for name, picture in pictures.items()}
     template = templates.get_template(f"{kind}.html")
-    page = template.render(pictures=urls, **facts)
+    page = template.render(pictures=urls, endings=ENDINGS, **facts)
     with whole(path) as draft:
         draft.write_text(page, encoding="utf-8")
 

@@ -15,7 +15,7 @@ from surefoot.tasks.climb import ClimbTask
 
 
 class ClimbRun(RunFolder[ClimbTask]):
-    kind, task_type = "climb", ClimbTask
+    task_type = ClimbTask
 
     @property
     def skill_path(self) -> Path:
@@ -25,8 +25,11 @@ class ClimbRun(RunFolder[ClimbTask]):
     def most_rounds(self) -> int:
         return self.manifest.task.learning.budget
 
+    def history(self) -> ClimbHistory:
+        return ClimbHistory.of(self.events())
+
     def finished(self) -> bool:
-        history = ClimbHistory.of(self.events())
+        history = self.history()
         if history.checks or len(history.trials) < self.most_rounds:
             return len(history.checks) >= self.manifest.task.learning.checks
         return self.learner().manoeuvre() is None

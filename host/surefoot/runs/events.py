@@ -1,7 +1,7 @@
 """The lines of a run's record."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter
@@ -32,6 +32,7 @@ class Discarded(NamedTuple):
 
 Interruption = Paused | Resumed | Stopped | Discarded
 Event = Started | Stepped | Ended | Began | Planned | Moved | Finished | Checked | Interruption
+Recorder = Callable[[Event], None]
 
 KINDS: dict[type, str] = {
     Started: "start",

@@ -1,30 +1,30 @@
 """A run on disk. The record is the only truth; whatever was learned is rebuilt from it."""
 
-import io
 import itertools
 import json
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Generic, Self, TypeVar
 
-from filelock import FileLock, Timeout
-
 from surefoot.clock import Clock
 from surefoot.errors import InputError
-from surefoot.files import append_line, whole
-from surefoot.runs.events import Event, from_line, kept, to_line
+from surefoot.files import LOCK, locked, whole
+from surefoot.runs.events import Event, Recorder
+from surefoot.runs.record import Record
+from surefoot.tasks.changes import changes
 from surefoot.tasks.climb import ClimbTask
+from surefoot.tasks.finding import BUILT_IN, TASK_KINDS
 from surefoot.tasks.loading import validate
 from surefoot.tasks.navigate import NavigateTask
 from surefoot.tasks.section import Section
 
 FORMAT = 1
+MANIFEST, RECORD = "manifest.json", "record.jsonl"
 DEFAULT_PARENT = Path("runs")
-LOCK = ".lock"
 
 Task = TypeVar("Task", bound=NavigateTask | ClimbTask)
 
@@ -49,17 +49,17 @@ class Manifest(Section, Generic[Task]):
 class RunFolder(ABC, Generic[Task]):
     """What runs of every kind have. A new one reaches the disk when it is first written to."""
 
-    kind: str
     task_type: type[Task]
 
     def __init__(self, path: Path, manifest: Manifest[Task]) -> None:
         self.path, self.manifest = path, manifest
+        self.record = Record(path / RECORD)
         self.on_disk = True
         self._numbered = False
 
     @property
-    def record_path(self) -> Path:
-        return self.path / "record.jsonl"
+    def kind(self) -> str:
+        return self.task_type.kind
 
     @property
     def report_path(self) -> Path:
@@ -86,64 +86,44 @@ class RunFolder(ABC, Generic[Task]):
     ) -> Self:
         """Plan a run in a new or empty folder; by default the next free one under `parent`."""
         if path:
-            check_unused(path)
-        about = {"format": FORMAT, "kind": cls.kind, "version": version("surefoot"), "name": name}
-        about |= {"seed": seed, "task": task, "source": source}
+            _check_unused(path)
+        about: dict[str, Any] = {"format": FORMAT, "kind": task.kind, "name": name, "seed": seed}
+        about |= {"version": version("surefoot"), "task": task, "source": source}
         run = cls.described_by(path or _next_free(parent, name), about)
         run.on_disk, run._numbered = False, path is None
         return run
 
     @classmethod
+    def of_file(
+        cls,
+        file: Path,
+        loaded: Task,
+        chosen: Task,
+        seed: int,
+        path: Path | None = None,
+        parent: Path = DEFAULT_PARENT,
+    ) -> Self:
+        """Plan a run of a task file, given what it says and what options made of that."""
+        source = Source(file=file.absolute(), overridden=tuple(changes(loaded, chosen)))
+        own = not file.is_relative_to(BUILT_IN)
+        return cls.new(path, file.stem, chosen, seed, source if own else None, parent)
+
+    @classmethod
     def described_by(cls, path: Path, manifest: dict[str, Any]) -> Self:
         model: Any = Manifest.__class_getitem__(cls.task_type)
-        return cls(path, validate(model, manifest, str(path / "manifest.json")))
+        return cls(path, validate(model, manifest, str(path / MANIFEST)))
 
     @contextmanager
-    def writing(self, clock: Clock) -> Iterator[Callable[[Event], None]]:
+    def writing(self, clock: Clock) -> Iterator[Recorder]:
         """Yield a function that adds an event to the record. Only one process may do so."""
         if not self.on_disk:
             self._create()
-        with self._locked(), io.FileIO(self.record_path, "a+") as file:
-            file.seek(0)
-            whole_lines = b"".join(file.readall().rpartition(b"\n")[:2])
-            file.truncate(len(whole_lines))  # a crash may have left part of a line
-            since = clock.now() - _last_time(whole_lines)
-            del whole_lines
-
-            def record(event: Event) -> None:
-                append_line(file, to_line(event, clock.now() - since))
-                if not self.manifest.task.robot.simulated:  # real steps cannot be run again
-                    os.fsync(file.fileno())
-
+        real = not self.manifest.task.robot.simulated  # so its steps cannot be run again
+        with self._locked(), self.record.adding(clock, durable=real) as record:
             yield record
 
     def events(self) -> list[Event]:
-        """Return the record, less what was discarded and a last line that a crash cut short."""
-        return kept(event for event, _ in self.read_record())
-
-    def read_record(self, offset: int = 0, lines_before: int = 0) -> Iterator[tuple[Event, int]]:
-        """Yield each whole line's event from a byte offset on, with the offset of the next."""
-        if not self.record_path.exists():
-            return
-        with self.record_path.open("rb") as file:
-            file.seek(offset)
-            for number, line in enumerate(file, lines_before + 1):
-                if not line.endswith(b"\n"):
-                    return
-                offset += len(line)
-                if line.isspace():
-                    continue
-                try:
-                    event = from_line(line)
-                except ValueError as error:
-                    raise InputError(
-                        f"line {number} of {self.record_path} is damaged; mend it or remove it"
-                    ) from error
-                yield event, offset
-
-    @property
-    def record_size(self) -> int:
-        return self.record_path.stat().st_size if self.record_path.exists() else 0
+        return self.record.events() if self.on_disk else []
 
     def _create(self) -> None:
         while self._numbered:
@@ -152,36 +132,36 @@ class RunFolder(ABC, Generic[Task]):
                 break
             except FileExistsError:  # another process took the number
                 self.path = _next_free(self.path.parent, self.manifest.name)
+                self.record = Record(self.path / RECORD)
         self.path.mkdir(parents=True, exist_ok=True)
         with self._locked():
-            check_unused(self.path)
-            with whole(self.path / "manifest.json") as draft:
+            _check_unused(self.path)
+            with whole(self.path / MANIFEST) as draft:
                 draft.write_text(self.manifest.model_dump_json(indent=1) + "\n", encoding="utf-8")
         self.on_disk = True
 
-    @contextmanager
-    def _locked(self) -> Iterator[None]:
-        try:
-            held = FileLock(self.path / LOCK, blocking=False).acquire()
-        except Timeout:
-            raise InputError(f"another process is running {self.path}; stop it first") from None
-        with held:
-            yield
+    def _locked(self) -> AbstractContextManager[None]:
+        return locked(self.path, f"another process is running {self.path}; stop it first")
 
 
-def check_unused(path: Path) -> None:
-    leftovers = {LOCK, ".manifest.json"}  # of a run that was killed as it was being created
+def read_manifest(path: Path) -> dict[str, Any]:
+    try:
+        manifest: dict[str, Any] = json.loads((path / MANIFEST).read_bytes())
+        newer, known = manifest["format"] > FORMAT, manifest["kind"] in TASK_KINDS
+    except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
+        raise InputError(f"{path} is not a run folder: it has no sound {MANIFEST}") from error
+    if newer or not known:
+        raise InputError(f"{path} was recorded by a newer Surefoot; upgrade to open it")
+    return manifest
+
+
+def _check_unused(path: Path) -> None:
+    leftovers = {LOCK, f".{MANIFEST}"}  # of a run that was killed as it was being created
     if path.exists() and (not path.is_dir() or set(os.listdir(path)) - leftovers):
         raise InputError(
             f"{path} already exists, and a run is never overwritten; "
             "use another --out, or carry it on with `surefoot resume`"
         )
-
-
-def _last_time(lines: bytes) -> float:
-    with suppress(ValueError, KeyError, TypeError):  # damage is named when the record is read
-        return float(json.loads(lines.rstrip().rpartition(b"\n")[2])["time"])
-    return 0.0
 
 
 def _next_free(parent: Path, name: str) -> Path:

@@ -4,8 +4,6 @@ from typing import Any
 
 from surefoot.briefing.skills import skills_in
 from surefoot.navigate.episodes import Ended, Started, Stepped
-from surefoot.runs.climb_history import ClimbHistory
-from surefoot.runs.events import Event
 from surefoot.runs.mission_run import MissionRun
 
 BLOCKED = (
@@ -14,9 +12,9 @@ BLOCKED = (
 )
 
 
-def crossings_of(run: MissionRun, events: list[Event] | None = None) -> list[dict[str, Any]]:
+def crossings_of(run: MissionRun) -> list[dict[str, Any]]:
     crossings, steps, drives = [], list[Stepped](), run.manifest.task.robot.actions
-    for event in run.events() if events is None else events:
+    for event in run.events():
         match event:
             case Started():
                 steps = []
@@ -42,7 +40,7 @@ def summary_of(run: MissionRun) -> dict[str, Any]:
             "rise": kind.rise,
             "steps": kind.steps,
             "run": str(climb.path),
-            "trials": len(ClimbHistory.of(climb.events()).trials),
+            "trials": len(climb.history().trials),
             "learned": bool(skills_in(climb.path)),
         }
         for kind, climb in run.practice_runs().items()

@@ -15,8 +15,7 @@ from surefoot.mission.obstacles import Kind
 from surefoot.navigate import Course
 from surefoot.navigate.episodes import Stepped
 from surefoot.runs.climb_run import ClimbRun
-from surefoot.runs.folder import Manifest
-from surefoot.runs.navigate_history import History
+from surefoot.runs.folder import MANIFEST, Manifest, read_manifest
 from surefoot.runs.navigate_run import NavigateRun
 from surefoot.tasks.climb import ClimbTask
 from surefoot.tasks.mission import MissionTask
@@ -24,7 +23,7 @@ from surefoot.tasks.skill import SkillFile
 
 
 class MissionRun(NavigateRun):
-    kind, task_type = "mission", MissionTask
+    task_type = MissionTask
     manifest: Manifest[MissionTask]  # type: ignore[assignment]
 
     @cached_property
@@ -36,12 +35,10 @@ class MissionRun(NavigateRun):
 
     def blocked(self) -> bool:
         """Tell whether every way to the goal needs a climb that it has not and cannot learn."""
-        if not self.has_floor or self.half_learned():
+        # A way that is open once stays open, since skills are only ever added.
+        if not self.has_floor or self.history().paths or self.half_learned():
             return False
-        history = History.of(self.events())
-        if len(history.endings) >= self.most_rounds:
-            return False
-        navigator = self.navigator(self.load_floor()[0], history.lessons)
+        navigator = self.navigator(self.load_floor()[0], [])
         start = Pose(*self.manifest.task.course.start)
         return not (
             navigator.has_way(start, navigator.skills)
@@ -93,6 +90,9 @@ class MissionRun(NavigateRun):
         """Return the run, begun or not, that learns the first obstacle of this kind."""
         task, obstacles = self.manifest.task, self.layout.obstacles
         index = [obstacle.kind for obstacle in obstacles].index(kind)
+        path = self.path / f"climb-{index + 1}"
+        if (path / MANIFEST).exists():
+            return ClimbRun.described_by(path, read_manifest(path))
         robot = task.robot.model_dump(include={"body", "limits", "noise"})
         robot["limits"]["flipper_min"] = max(task.robot.limits.flipper_min, FURTHEST_UNDER)
         climb = ClimbTask.model_validate(
@@ -105,8 +105,5 @@ class MissionRun(NavigateRun):
                 ),
             }
         )
-        path = self.path / f"climb-{index + 1}"
-        name, seed = f"{self.manifest.name}, obstacle {index + 1}", self.manifest.seed
-        if (path / "manifest.json").exists():
-            return ClimbRun(path, ClimbRun.new(None, name, climb, seed, parent=path).manifest)
-        return ClimbRun.new(path, name, climb, seed)
+        name = f"{self.manifest.name}, obstacle {index + 1}"
+        return ClimbRun.new(path, name, climb, self.manifest.seed)

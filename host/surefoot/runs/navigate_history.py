@@ -1,17 +1,26 @@
-"""What a record says, gathered for people to read."""
+"""What the record of a navigation run says, gathered for people to read."""
 
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
-from surefoot.geometry import Pose
+from surefoot.geometry import Outcome, Pose, outcome_between
+from surefoot.navigate import Course
 from surefoot.navigate.episodes import Ended, Started, Stepped
 from surefoot.runs.events import Event, Paused, Stopped
 
 
+class Sample(NamedTuple):
+    """What an action once did on a terrain, wherever that was."""
+
+    terrain: int
+    action: str
+    outcome: Outcome
+
+
 @dataclass
-class History:
+class NavigateHistory:
     endings: list[Ended] = field(default_factory=list)
     paths: defaultdict[int, list[Pose]] = field(default_factory=lambda: defaultdict(list))
     lessons: list[Stepped] = field(default_factory=list)  # the steps that were learned from
@@ -19,7 +28,7 @@ class History:
     stop: str | None = None
 
     @classmethod
-    def of(cls, events: list[Event]) -> "History":
+    def of(cls, events: list[Event]) -> "NavigateHistory":
         history = cls()
         for event in events:
             match event:
@@ -40,9 +49,26 @@ class History:
     def goals(self) -> int:
         return sum(ended.end == "goal" for ended in self.endings)
 
-    def drives(self, actions: Collection[str]) -> list[Stepped]:
-        """Return the lessons that tell what one of these actions does on the ground."""
-        return [step for step in self.lessons if step.action in actions and not step.mishap]
+    def samples(self, course: Course, actions: Collection[str]) -> list[Sample]:
+        """Return what these actions did on the ground, oldest first."""
+        return [
+            Sample(
+                course.terrain_at(course.nearest_allowed(step.pose)),
+                step.action,
+                outcome_between(step.pose, step.next_pose),
+            )
+            for step in self.lessons
+            if step.action in actions and not step.mishap
+        ]
+
+    def clouds(
+        self, course: Course, actions: Collection[str]
+    ) -> defaultdict[tuple[str, int], list[Outcome]]:
+        """Return the outcomes of each action on each terrain."""
+        clouds = defaultdict(list)
+        for terrain, action, outcome in self.samples(course, actions):
+            clouds[action, terrain].append(outcome)
+        return clouds
 
     def episodes(self) -> list[dict[str, Any]]:
         return [{"end": e.end, "steps": e.steps, "reward": e.reward} for e in self.endings]

@@ -1,7 +1,6 @@
 """A navigation run: besides the record, its folder holds the floor and what it was taught."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 from pydantic import TypeAdapter, ValidationError
@@ -9,29 +8,25 @@ from pydantic import TypeAdapter, ValidationError
 from surefoot.arrays import Picture
 from surefoot.errors import InputError
 from surefoot.files import whole
-from surefoot.geometry import Outcome, Pose, apply_outcome
+from surefoot.geometry import Pose, apply_outcome
 from surefoot.navigate import Course, Navigator
 from surefoot.navigate.episodes import Ended, Stepped
 from surefoot.runs.folder import RunFolder
+from surefoot.runs.navigate_history import NavigateHistory, Sample
 from surefoot.tasks.navigate import NavigateTask
 from surefoot.vision.labels import overlay
 from surefoot.vision.pictures import read_picture, write_picture
 
 
-class Sample(NamedTuple):
-    """What an action once did on a terrain, wherever that was."""
-
-    terrain: int
-    action: str
-    outcome: Outcome
-
-
 class NavigateRun(RunFolder[NavigateTask]):
-    kind, task_type = "navigate", NavigateTask
+    task_type = NavigateTask
 
     @property
     def most_rounds(self) -> int:
         return self.manifest.task.learning.episodes
+
+    def history(self) -> NavigateHistory:
+        return NavigateHistory.of(self.events())
 
     def finished(self) -> bool:
         return sum(isinstance(event, Ended) for event in self.events()) >= self.most_rounds

@@ -4,11 +4,10 @@ from pathlib import Path
 from typing import Any
 
 from surefoot.errors import InputError
-from surefoot.runs.folder import RunFolder, Source
+from surefoot.runs.folder import RunFolder
 from surefoot.tasks.changes import changes
-from surefoot.tasks.loading import BUILT_IN, load
+from surefoot.tasks.loading import load
 from surefoot.tasks.navigate import NavigateTask
-from surefoot.tasks.section import Section
 
 # How devices are reached, which changes when a cable goes back into another socket.
 LINKS = ("robot.port", "robot.baud", "robot.mqtt", "camera.source", "camera.latency")
@@ -17,13 +16,6 @@ KEPT = ("learning", "terrain")
 # A bumped camera may be calibrated again. The floor is then compared with the run's own picture.
 RENEWED = ("camera.calibration", "course.coordinates")
 MOST_CHANGES = 6
-
-
-def source_of(file: Path, loaded: Section, chosen: Section) -> Source | None:
-    """Describe a task file, given what it says and what options made of that."""
-    if file.is_relative_to(BUILT_IN):
-        return None
-    return Source(file=file.absolute(), overridden=tuple(changes(loaded, chosen)))
 
 
 def take_up(run: RunFolder[Any], task_file: Path | None = None) -> None:

@@ -10,16 +10,13 @@ import numpy as np
 
 from surefoot.arrays import Picture
 from surefoot.briefing.course import check_in_view
-from surefoot.briefing.mission import blank_course_of
+from surefoot.briefing.navigate import blank_course
 from surefoot.errors import DeviceError, SurefootError
 from surefoot.robots import Robot
 from surefoot.setup.calibrating import calibration_of, describe
 from surefoot.tasks.camera import required
 from surefoot.tasks.climb import ClimbTask
-from surefoot.tasks.loading import load
-from surefoot.tasks.mission import MissionTask
-from surefoot.tasks.navigate import NavigateTask
-from surefoot.tasks.setup import SetupTask, kind_of
+from surefoot.tasks.setup import SetupTask, load_whole
 from surefoot.vision import frames
 from surefoot.vision.aim import Aim
 from surefoot.vision.calibration import Calibration
@@ -63,11 +60,10 @@ def _finding(name: str, check: Callable[[], str]) -> Finding:
 
 
 def _check_task(path: Path) -> str:
-    if (kind := kind_of(path)) == "climb":
-        obstacle = load(ClimbTask, path).obstacle
-        return f"a climb of {obstacle.steps} x {obstacle.rise:g} m"
-    task = load(MissionTask if kind == "mission" else NavigateTask, path)
-    course = blank_course_of(task)
+    task = load_whole(path)
+    if isinstance(task, ClimbTask):
+        return f"a climb of {task.obstacle.steps} x {task.obstacle.rise:g} m"
+    course = blank_course(task)
     if task.camera and task.camera.calibration.exists():
         check_in_view(task.course, calibration_of(task.camera, "navigate"))
     return f"a course of {course.allowed.sum() * course.resolution**2:.2f} square metres"

@@ -45,13 +45,3 @@ def required(camera: CameraSection | None) -> CameraSection:
     if camera is None:
         raise InputError("the task has no [camera] section; add one with its source")
     return camera
-
-
-def check_can_guide(camera: CameraSection | None) -> None:
-    """Raise `ValueError` unless a real robot may be driven by this camera."""
-    if camera is None:
-        raise ValueError("a real robot needs a [camera] section")
-    if camera.recorded:
-        raise ValueError(
-            "camera.source is a recording, which cannot guide a real robot; give a live camera"
-        )

@@ -1,13 +1,13 @@
 """The task file of `surefoot climb`."""
 
-from typing import Annotated, Self
+from typing import Annotated
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
 from surefoot.choices import MethodName, RewardName
-from surefoot.tasks.camera import CameraSection, check_can_guide
 from surefoot.tasks.robot import MarkedTrackedSection
 from surefoot.tasks.section import LOWER_CASE, Section, TaskPath, metres
+from surefoot.tasks.task import Task
 from surefoot.tasks.tracked import Friction, Length, Part
 
 START_GAP = 0.6  # wheelbases between the robot and the first riser
@@ -40,18 +40,12 @@ class ClimbSimulationSection(Section):
     fix_noise: Annotated[float, Field(ge=0), metres(0.1)] = 0.005
 
 
-class ClimbTask(Section):
+class ClimbTask(Task):
+    kind = "climb"
     obstacle: ObstacleSection
     learning: ClimbLearningSection = Field(default_factory=ClimbLearningSection)
     robot: MarkedTrackedSection = Field(default_factory=MarkedTrackedSection)
-    camera: CameraSection | None = None
     simulation: ClimbSimulationSection = Field(default_factory=ClimbSimulationSection)
-
-    @model_validator(mode="after")
-    def _check_rig(self) -> Self:
-        if not self.robot.simulated:
-            check_can_guide(self.camera)
-        return self
 
     @property
     def wheelbase(self) -> float:

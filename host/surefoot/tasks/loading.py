@@ -1,4 +1,4 @@
-"""Finding, reading and checking a task."""
+"""Reading a TOML file, and naming what is wrong with it."""
 
 import re
 import tomllib
@@ -14,46 +14,23 @@ from surefoot.tasks.section import Section
 
 Model = TypeVar("Model", bound=Section)
 
-BUILT_IN = Path(__file__).with_name("builtin")
-MAX_BYTES = 1_000_000
+MOST_BYTES = 1_000_000
 MOST_PROBLEMS = 8
 # A key of over 50 dotted parts. tomllib's time and memory grow with the square of their number.
 _DEEP_KEY = re.compile(r"""(?:\.[ \t]*(?:[\w-]+|"[^"\n]*"|'[^'\n]*')[ \t]*){50}""")
 
 
-def built_in_names(folder: str) -> list[str]:
-    return sorted(path.stem for path in (BUILT_IN / folder).iterdir())
-
-
-def find_task(verb: str, name: str) -> Path:
-    return find_built_in(verb, name, ".toml", "task", "a TOML file")
-
-
-def find_any_task(name: str) -> Path:
-    """Return the built-in task of this name, whichever verb it is for, or else the path given."""
-    verbs = {path.stem: path.parent.name for path in BUILT_IN.glob("*/*.toml")}
-    return find_task(verbs.get(name.lower(), "navigate"), name)
-
-
-def find_built_in(folder: str, name: str, suffix: str, what: str, otherwise: str) -> Path:
-    """Return the built-in file of this name, or else the path given."""
-    names = built_in_names(folder)
-    if name.lower() in names:
-        return BUILT_IN / folder / f"{name.lower()}{suffix}"
-    if not Path(name).is_file():
-        raise InputError(
-            f"there is no {what} {name!r}; give {otherwise}, or one of {', '.join(names)}"
-        )
-    return Path(name)
-
-
 def load(model: type[Model], path: Path) -> Model:
     """Read a TOML file. Paths in it are relative to the file."""
-    text, too_deep = read_text(path, MAX_BYTES), InputError(f"{path} is nested too deeply")
+    return validate(model, read_toml(path), str(path), path.absolute().parent)
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    text, too_deep = read_text(path, MOST_BYTES), InputError(f"{path} is nested too deeply")
     if _DEEP_KEY.search(text):
         raise too_deep
     try:
-        table = tomllib.loads(text)
+        return tomllib.loads(text)
     except ValueError as error:
         raise InputError(
             f"{path} is not valid TOML: {error}. Use decimal points, plain spaces, straight quotes "
@@ -61,13 +38,6 @@ def load(model: type[Model], path: Path) -> Model:
         ) from error
     except RecursionError as error:
         raise too_deep from error
-    return validate(model, table, str(path), path.absolute().parent)
-
-
-def overridden(section: Model, **options: object) -> Model:
-    """Return a section with the settings given on the command line; None leaves one as it is."""
-    given = {key: value for key, value in options.items() if value is not None}
-    return validate(type(section), dict(section) | given, "the options")
 
 
 def validate(

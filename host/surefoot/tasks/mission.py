@@ -7,28 +7,19 @@ from pydantic import Field, model_validator
 from surefoot.tasks.navigate import CourseSection, LearningSection, NavigateTask, TerrainSection
 from surefoot.tasks.robot import MarkedTrackedSection, MarkerSection, skid_travel
 from surefoot.tasks.section import LOWER_CASE, Section, TaskPath, metres
-from surefoot.tasks.shapes import Area, extent_of
+from surefoot.tasks.shapes import Area
 from surefoot.tasks.simulation import SimulationSection
 from surefoot.tasks.tracked import StairsSection
 from surefoot_protocol.messages import MOST_RETRACED
 
-MAX_CELLS = 2_000_000
 TURN, NUDGE = 0.45, 0.15  # radians
 STRIDE, MARKER_SIZE, MARKER_HEIGHT = 0.5, 0.5, 0.4  # wheelbases
 PASSAGE_NAMES = ("climb ", "descend ", "drive off ", "cross dropout")
 
 
 class MissionCourseSection(CourseSection):
+    most_cells = 2_000_000
     resolution: Annotated[float, Field(ge=0.0005), metres(0.2)] = 0.02
-
-    @model_validator(mode="after")
-    def _check_size(self) -> Self:
-        *_, width, height = extent_of(self.bounds)
-        if width * height / self.resolution**2 > MAX_CELLS:
-            raise ValueError(
-                f"{width:g} m by {height:g} m is over {MAX_CELLS:,} cells; use a coarser resolution"
-            )
-        return self
 
 
 class MissionTerrainSection(TerrainSection):
@@ -80,6 +71,7 @@ class MissionSimulationSection(SimulationSection):
 
 
 class MissionTask(NavigateTask):
+    kind = "mission"
     course: MissionCourseSection
     obstacles: tuple[StairsSection, ...] = Field((), max_length=20)
     climbing: ClimbingSection = Field(default_factory=ClimbingSection)

@@ -1,22 +1,20 @@
 """The task file of `surefoot navigate`."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import Field, model_validator
 
 from surefoot.choices import AgentName
-from surefoot.tasks.camera import CameraSection, check_can_guide
-from surefoot.tasks.robot import NxtSection, RobotSection
 from surefoot.tasks.section import LOWER_CASE, Angle, Coordinate, Point, Section, TaskPath, metres
 from surefoot.tasks.shapes import Area, extent_of
 from surefoot.tasks.simulation import SimulationSection
-
-MAX_COURSE_CELLS = 25_000_000
+from surefoot.tasks.task import Kind, Task
 
 
 class CourseSection(Section):
     """Where the robot's centre may be."""
 
+    most_cells: ClassVar[int] = 25_000_000
     bounds: Area
     forbidden: Area = Field([])
     goal: Area
@@ -32,9 +30,9 @@ class CourseSection(Section):
         least_x, least_y, most_x, most_y = extent_of(self.bounds)
         if min(least_x, least_y) < 0:
             raise ValueError("bounds go below zero; measure from the floor's lower left corner")
-        if most_x * most_y / self.resolution**2 > MAX_COURSE_CELLS:
+        if most_x * most_y / self.resolution**2 > self.most_cells:
             raise ValueError(
-                f"{most_x:g} m by {most_y:g} m is over {MAX_COURSE_CELLS:,} cells; "
+                f"{most_x:g} m by {most_y:g} m is over {self.most_cells:,} cells; "
                 "use a coarser resolution"
             )
         return self
@@ -69,27 +67,19 @@ class LearningSection(Section):
     earlier: TaskPath | None = None  # a run to take what it learned from
 
 
-class NavigateTask(Section):
+class NavigateTask(Task):
+    kind: ClassVar[Kind] = "navigate"
     course: CourseSection
     terrain: TerrainSection = Field(default_factory=TerrainSection)
     learning: LearningSection = Field(default_factory=LearningSection)
-    robot: RobotSection = Field(default_factory=NxtSection)
-    camera: CameraSection | None = None
     simulation: SimulationSection = Field(default_factory=SimulationSection)
-
-    @model_validator(mode="after")
-    def _check_rig(self) -> Self:
-        if not self.robot.simulated:
-            check_can_guide(self.camera)
-        return self
 
     @model_validator(mode="wrap")
     @classmethod
     def _check_course_is_drawn(cls, table: Any, validate: Any) -> Any:
         # A mistyped name, or another verb's table, has a message of its own.
-        if isinstance(table, dict) and set(map(str.lower, table)) <= {*cls.model_fields} - {
-            "course"
-        }:
+        others = set(cls.model_fields) - {"course"}
+        if isinstance(table, dict) and set(map(str.lower, table)) <= others:
             raise ValueError(
                 "there is no [course] yet; draw one on the page that `surefoot serve` opens"
             )

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from surefoot.tasks.section import LOWER_CASE, UPPER_CASE, Section, metres
-from surefoot.tasks.tracked import BodySection, GroundSection, TrackedSection
+from surefoot.tasks.tracked import BodySection, TrackedSection
 
 Wheel = Annotated[float, metres(2)]
 ActionName = Annotated[str, Field(min_length=1, max_length=40)]
@@ -72,7 +72,7 @@ class MarkedTrackedSection(TrackedSection):
         return self
 
 
-def _value_of(table: Any, key: str) -> Any:
+def value_of(table: Any, key: str) -> Any:
     return next((value for name, value in table.items() if name.lower() == key), None)
 
 
@@ -81,7 +81,7 @@ def _of_its_kind(table: Any) -> Any:
     if isinstance(table, Section):
         return table
     kinds: dict[str, type[Section]] = {"nxt": NxtSection, "tracked": MarkedTrackedSection}
-    kind = _value_of(table, "kind") if isinstance(table, dict) else None
+    kind = value_of(table, "kind") if isinstance(table, dict) else None
     model = kinds.get(str(kind or "nxt").lower())
     if model is None:
         raise ValueError(f"unknown kind {kind!r}; use {' or '.join(kinds)}")
@@ -89,31 +89,3 @@ def _of_its_kind(table: Any) -> Any:
 
 
 RobotSection = Annotated[NxtSection | MarkedTrackedSection, BeforeValidator(_of_its_kind)]
-
-
-OTHER_VERBS_TABLES = {
-    "climbing",
-    "obstacles",
-    "radio",
-    "camera",
-    "course",
-    "learning",
-    "obstacle",
-    "simulation",
-    "terrain",
-}
-
-
-class AnyTrackedTask(Section):
-    """The tracked robot and its simulated ground, out of a task of any kind."""
-
-    robot: MarkedTrackedSection = Field(default_factory=MarkedTrackedSection)
-    ground: GroundSection = Field(default_factory=GroundSection)
-
-    @model_validator(mode="wrap")
-    @classmethod
-    def _skip_other_tables(cls, table: Any, validate: Any) -> Any:
-        robot = _value_of(table, "robot")
-        if isinstance(robot, dict) and str(_value_of(robot, "kind")).lower() == "nxt":
-            raise ValueError('this command is for a robot with kind = "tracked", not for the NXT')
-        return validate({key: table[key] for key in table if key.lower() not in OTHER_VERBS_TABLES})

@@ -1,22 +1,23 @@
-"""What setting up needs of a task file of any kind, even before it has a course."""
+"""The devices of a task file of any kind, even one that has no course yet."""
 
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import Field, model_validator
 
 from surefoot.tasks.camera import CameraSection
-from surefoot.tasks.loading import load
-from surefoot.tasks.mission import MissionRobotSection
-from surefoot.tasks.robot import MarkedTrackedSection, NxtSection, RobotSection
+from surefoot.tasks.climb import ClimbTask
+from surefoot.tasks.loading import load, read_toml
+from surefoot.tasks.mission import MissionRobotSection, MissionTask
+from surefoot.tasks.navigate import NavigateTask
+from surefoot.tasks.robot import MarkedTrackedSection, NxtSection, RobotSection, value_of
 from surefoot.tasks.section import Section
-
-Kind = Literal["navigate", "climb", "mission"]
-MISSION_TABLES = {"climbing", "obstacles", "radio"}
+from surefoot.tasks.task import Kind, kind_of
+from surefoot.tasks.tracked import GroundSection
 
 
 class SetupTask(Section):
-    """A file with an [obstacle] is a climb, whose camera looks from the side."""
+    """The robot and the camera. A climb's camera looks from the side."""
 
     kind: Kind = "navigate"
     robot: RobotSection = Field(default_factory=NxtSection)
@@ -25,21 +26,36 @@ class SetupTask(Section):
     @model_validator(mode="wrap")
     @classmethod
     def _skip_other_tables(cls, table: Any, validate: Any) -> Any:
-        tables = {key.lower(): value for key, value in table.items()}
-        wanted = {key: tables[key] for key in cls.model_fields if key in tables}
-        if "obstacle" in tables:
-            wanted["kind"] = "climb"
-            robot = wanted.setdefault("robot", MarkedTrackedSection())
-            if isinstance(robot, dict) and "kind" not in map(str.lower, robot):
-                wanted["robot"] = robot | {"kind": "tracked"}
-        elif MISSION_TABLES & set(tables):
-            robot = MissionRobotSection.model_validate(wanted.get("robot", {}))
-            wanted |= {"kind": "mission", "robot": robot}
-        task = validate(wanted)
-        if task.kind == "climb" and isinstance(task.robot, NxtSection):
+        kind = kind_of(table)
+        robot = value_of(table, "robot") or {}
+        if kind == "climb" and isinstance(robot, dict) and not value_of(robot, "kind"):
+            robot = robot | {"kind": "tracked"}
+        elif kind == "mission":
+            robot = MissionRobotSection.model_validate(robot)
+        task = validate({"kind": kind, "robot": robot, "camera": value_of(table, "camera")})
+        if kind == "climb" and isinstance(task.robot, NxtSection):
             raise ValueError('an [obstacle] needs a robot with kind = "tracked"')
         return task
 
 
-def kind_of(path: Path) -> Kind:
-    return load(SetupTask, path).kind
+class AnyTrackedTask(Section):
+    """The tracked robot, and the ground of `surefoot sim tracked`."""
+
+    robot: MarkedTrackedSection = Field(default_factory=MarkedTrackedSection)
+    ground: GroundSection = Field(default_factory=GroundSection)
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _skip_other_tables(cls, table: Any, validate: Any) -> Any:
+        robot = value_of(table, "robot")
+        if isinstance(robot, dict) and str(value_of(robot, "kind")).lower() == "nxt":
+            raise ValueError('this command is for a robot with kind = "tracked", not for the NXT')
+        others = {*ClimbTask.model_fields, *MissionTask.model_fields} - {"robot"}
+        return validate({key: table[key] for key in table if key.lower() not in others})
+
+
+def load_whole(path: Path) -> NavigateTask | ClimbTask:
+    """Load all of a task file, as the kind that its tables show."""
+    types: tuple[type[NavigateTask | ClimbTask], ...] = (NavigateTask, ClimbTask, MissionTask)
+    kind = kind_of(read_toml(path))
+    return load(next(each for each in types if each.kind == kind), path)

@@ -13,7 +13,8 @@ from surefoot.climb.trials import MOST_MOVES, Checked, Control, Manoeuvre, Move,
 from surefoot.errors import InputError
 from surefoot.files import read_text
 from surefoot.tasks.climb import ClimbSimulationSection, ClimbTask, ObstacleSection
-from surefoot.tasks.loading import MAX_BYTES, validate
+from surefoot.tasks.loading import MOST_BYTES, validate
+from surefoot.tasks.robot import MarkedTrackedSection
 from surefoot.tasks.section import Section
 from surefoot.tasks.tracked import BodySection, LimitsSection
 
@@ -85,7 +86,7 @@ class SkillFile(Section):
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        text = read_text(path, MAX_BYTES)
+        text = read_text(path, MOST_BYTES)
         try:
             table = json.loads(text)
             newer = table["format"] > FORMAT and "moves" in table
@@ -104,6 +105,12 @@ class SkillFile(Section):
 
     def save(self, path: Path) -> None:
         path.write_text(self.model_dump_json(indent=1) + "\n", encoding="utf-8")
+
+    @property
+    def task(self) -> ClimbTask:
+        """The simulated task that is like the one it was learned on."""
+        robot = MarkedTrackedSection(body=self.body, limits=self.limits)
+        return ClimbTask(obstacle=self.obstacle, robot=robot, simulation=self.simulation)
 
     @property
     def manoeuvre(self) -> Manoeuvre:

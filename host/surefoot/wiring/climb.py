@@ -1,4 +1,4 @@
-"""Wires a climb task's devices, real or simulated, into a rig."""
+"""The rig of a climb, real or simulated."""
 
 import threading
 from collections.abc import Iterator

@@ -1,8 +1,12 @@
 """Carries a run of any kind on from where its record ends, for verbs and the daemon alike."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 
+from surefoot.errors import SurefootError
 from surefoot.experiments.desk import Desk
+from surefoot.reports.writing import write_report
 from surefoot.runs.climb_run import ClimbRun
 from surefoot.runs.mission_run import MissionRun
 from surefoot.runs.opening import Run
@@ -11,7 +15,7 @@ from surefoot.wiring.devices import RealDevices
 
 def conduct(run: Run, devices: RealDevices, desk: Desk) -> None:
     # The record's size gives a simulated robot fresh noise each time that a run is taken up.
-    seed, stream = run.manifest.seed, run.record_size
+    seed, stream = run.manifest.seed, run.record.size
     if isinstance(run, ClimbRun):
         from surefoot.experiments.climb.experiment import Climbing
         from surefoot.wiring.climb import open_climb_rig
@@ -32,3 +36,16 @@ def conduct(run: Run, devices: RealDevices, desk: Desk) -> None:
             navigation = Navigation(run)
         with open_rig(run.manifest.task, seed, stream, devices, desk) as rig:
             navigation.carry_on(rig, desk)
+
+
+@contextmanager
+def reported(run: Run) -> Iterator[None]:
+    """However the run ends, it gets a report."""
+    try:
+        yield
+    except BaseException:
+        if run.on_disk:
+            with suppress(SurefootError, OSError):  # the first fault is the one to tell
+                write_report(run)
+        raise
+    write_report(run)

@@ -1,4 +1,4 @@
-"""Wires a task's devices, real or simulated, into a rig."""
+"""The rig of a navigation task or a mission, real or simulated."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,7 +10,7 @@ from surefoot.experiments.person import Person
 from surefoot.setup.calibrating import calibration_of
 from surefoot.tasks.navigate import NavigateTask
 from surefoot.wiring.devices import RealDevices
-from surefoot.wiring.simulated.navigate import any_simulated_rig
+from surefoot.wiring.simulated.navigate import simulated_rig
 
 
 @contextmanager
@@ -18,7 +18,7 @@ def open_rig(
     task: NavigateTask, seed: int, stream: int, devices: RealDevices, desk: Desk
 ) -> Iterator[Rig]:
     if task.robot.simulated:
-        rig, _ = any_simulated_rig(task, seed, stream)
+        rig, _ = simulated_rig(task, seed, stream)
         with rig.robot:
             yield rig
         return

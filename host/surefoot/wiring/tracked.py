@@ -1,8 +1,9 @@
 """Reaching a tracked robot: its key, its link, and what its executor is told."""
 
-import json
 import os
 from typing import TYPE_CHECKING
+
+import tomlkit
 
 from surefoot.clock import WallClock
 from surefoot.errors import InputError
@@ -46,15 +47,11 @@ def executor_settings(
     return {"name": name, "key": key.hex(), "limits": limits, "mqtt": mqtt}
 
 
-def task_text(section: TrackedSection) -> str:
+def robot_table(section: TrackedSection) -> str:
     """Return the lines of a task file that reach a real robot."""
-    settings = section.model_dump(include={"kind", "name"})
-    if section.mqtt:
-        settings |= {f"mqtt.{key}": value for key, value in section.mqtt}
-    else:
-        settings |= section.model_dump(include={"port", "baud"})
-    lines = [f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in settings.items()]
-    return "\n".join(["[robot]", *lines])
+    link = {"mqtt"} if section.mqtt else {"port", "baud"}
+    settings = section.model_dump(include={"kind", "name", *link})
+    return tomlkit.dumps({"robot": settings}).rstrip()
 
 
 def _link(section: TrackedSection, key: bytes) -> Link:

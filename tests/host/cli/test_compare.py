@@ -10,7 +10,7 @@ import pytest
 from support.commands import COMMAND, surefoot
 from surefoot.cli.compare import compare
 from surefoot.errors import InputError
-from surefoot.tasks.loading import find_task
+from surefoot.tasks.finding import built_in_files
 
 SHORT = ("--episodes", 1, "--agent", "ram-rmax,RAM-Rmax:no-terrain", "--seeds", 2)
 
@@ -88,7 +88,7 @@ def test_a_folder_of_other_things_is_left_alone(tmp_path):
 
 def test_results_are_not_reused_once_a_file_of_the_task_has_changed(tmp_path):
     (labels := tmp_path / "labels.png").write_text("no picture")
-    text = find_task("navigate", "paper").read_text() + "[terrain]\nlabels = 'labels.png'"
+    text = built_in_files("navigate")["paper"].read_text() + "[terrain]\nlabels = 'labels.png'"
     (task := tmp_path / "task.toml").write_text(text)
     with pytest.raises(InputError, match=r"surefoot, seed 0: .*labels\.png"):
         compare(str(task), jobs=1, out=tmp_path / "out")
@@ -101,7 +101,7 @@ def test_results_are_not_reused_once_a_file_of_the_task_has_changed(tmp_path):
 
 
 def test_a_run_outlasts_its_battery(tmp_path):
-    text = find_task("navigate", "paper").read_text()
+    text = built_in_files("navigate")["paper"].read_text()
     (task := tmp_path / "task.toml").write_text(
         text.replace("floor =", "battery_sag = 100\nfloor =")
     )

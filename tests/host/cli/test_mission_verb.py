@@ -10,10 +10,13 @@ import pytest
 from support.commands import COMMAND, surefoot
 from support.missions import built_in, save_low_skill
 from support.programs import running, wait_until
+from surefoot.daemon.run_routes import view_of
 from surefoot.errors import InputError
 from surefoot.experiments.mission.experiment import Mission
 from surefoot.runs.mission_run import MissionRun
-from surefoot.tasks.loading import built_in_names, validate
+from surefoot.runs.opening import open_run
+from surefoot.tasks.finding import built_in_files
+from surefoot.tasks.loading import validate
 from surefoot.tasks.mission import MissionTask
 
 ON_A_STEP = """
@@ -48,13 +51,20 @@ def test_it_learns_through_a_kill_and_its_skill_serves_the_next_run(tmp_path):
     assert (again["reached"], again["learning_trials"]) == (True, 0)
 
 
+def test_a_blocked_mission_is_finished_for_the_verb_and_for_the_page(tmp_path):
+    (task := tmp_path / "task.toml").write_text(ON_A_STEP)
+    result = surefoot("mission", task, "--no-climbing", "--out", tmp_path / "run", "--json")
+    assert json.loads(result.stdout)["blocked"]
+    assert view_of(open_run(tmp_path / "run")).summary()["finished"]
+
+
 def checked(table, tmp_path):
     task = validate(MissionTask, table, "the task")
     return Mission(MissionRun.new(tmp_path / "run", "mission", task, 0), None)
 
 
 def test_every_built_in_course_can_be_crossed(tmp_path):
-    for name in built_in_names("mission"):
+    for name in built_in_files("mission"):
         assert checked(built_in(name), tmp_path)
 
 

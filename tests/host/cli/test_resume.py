@@ -18,10 +18,9 @@ from surefoot.navigate.episodes import Ended, Started, Stepped
 from surefoot.runs.climb_history import ClimbHistory
 from surefoot.runs.climb_run import ClimbRun
 from surefoot.runs.events import Discarded
-from surefoot.runs.navigate_history import History
 from surefoot.runs.navigate_run import NavigateRun
 from surefoot.runs.opening import open_run
-from surefoot.runs.resuming import source_of, take_up
+from surefoot.runs.resuming import take_up
 from surefoot.tasks.climb import ClimbTask
 from surefoot.tasks.loading import load
 from surefoot.tasks.navigate import NavigateTask
@@ -55,7 +54,7 @@ def carry_on(run):
 def planned(folder, text=TASK):
     (path := folder / "task.toml").write_text(text)
     task = load(NavigateTask, path)
-    return NavigateRun.new(folder / "run", "task", task, 0, source_of(path, task, task))
+    return NavigateRun.of_file(path, task, task, 0, folder / "run")
 
 
 @pytest.fixture(scope="module")
@@ -65,14 +64,14 @@ def finished(tmp_path_factory):
 
 def cut_copy(run, folder, size):
     shutil.copytree(run.path, folder)
-    (folder / "record.jsonl").write_bytes(run.record_path.read_bytes()[:size])
+    (folder / "record.jsonl").write_bytes(run.record.path.read_bytes()[:size])
     return open_run(folder)
 
 
 def test_a_record_cut_anywhere_keeps_every_whole_step_and_finishes(finished, tmp_path, monkeypatch):
     taught, observe = [], Navigator.observe
     monkeypatch.setattr(Navigator, "observe", lambda n, *a: taught.append(a) or observe(n, *a))
-    for size in random.Random(0).sample(range(finished.record_size), 4):
+    for size in random.Random(0).sample(range(finished.record.size), 4):
         run = cut_copy(finished, tmp_path / str(size), size)
         before = run.events()
         taught.clear()
@@ -81,7 +80,7 @@ def test_a_record_cut_anywhere_keeps_every_whole_step_and_finishes(finished, tmp
         assert isinstance(events[len(before)], Started)  # never drives on without a reset
         assert [e.episode for e in events if isinstance(e, Ended)] == [0, 1, 2]
         assert taught == [e[1:4] for e in events if isinstance(e, Stepped) and e.learned]
-        times = [json.loads(line)["time"] for line in run.record_path.read_text().splitlines()]
+        times = [json.loads(line)["time"] for line in run.record.path.read_text().splitlines()]
         assert times == sorted(times)
 
 
@@ -89,17 +88,17 @@ def test_a_discarded_episode_is_forgotten_and_driven_again(finished, tmp_path):
     run = cut_copy(finished, tmp_path / "run", None)
     with run.writing(WallClock()) as record:
         record(Discarded())
-    assert {step.episode for step in History.of(run.events()).lessons} == {0, 1}
+    assert {step.episode for step in run.history().lessons} == {0, 1}
     assert not run.finished()
-    assert len(History.of(carry_on(run).events()).endings) == 3
-    assert run.record_path.read_bytes().startswith(finished.record_path.read_bytes())
+    assert len(carry_on(run).history().endings) == 3
+    assert run.record.path.read_bytes().startswith(finished.record.path.read_bytes())
 
 
 def test_a_discard_takes_back_the_try_that_was_cut_off_too(finished, tmp_path):
-    run = cut_copy(finished, tmp_path / "run", finished.record_size - 300)
+    run = cut_copy(finished, tmp_path / "run", finished.record.size - 300)
     with carry_on(run).writing(WallClock()) as record:
         record(Discarded())
-    assert {step.episode for step in History.of(run.events()).lessons} == {0, 1}
+    assert {step.episode for step in run.history().lessons} == {0, 1}
 
 
 @pytest.mark.parametrize("method", ["surefoot", "paper"])
@@ -107,7 +106,7 @@ def test_a_climb_cut_anywhere_goes_on_with_the_next_trial(tmp_path, method):
     learning = {"method": method, "trials": 5, "play": 2, "checks": 2}
     task = ClimbTask.model_validate({"obstacle": {"rise": 0.07}, "learning": learning})
     whole = carry_on(ClimbRun.new(tmp_path / "whole", "step", task, 0))
-    lines = whole.record_path.read_bytes().splitlines(keepends=True)
+    lines = whole.record.path.read_bytes().splitlines(keepends=True)
     openings = [at + 1 for at, line in enumerate(lines) if b'"trial", "time"' in line]
     for count in (openings[0], openings[-2] + 1, openings[-1], len(lines) - 1):
         run = cut_copy(whole, tmp_path / str(count), len(b"".join(lines[:count])) + 5)
@@ -129,7 +128,7 @@ def test_a_killed_process_is_resumed_by_the_verb_and_not_while_it_lives(tmp_path
                 carry_on(open_run(tmp_path / "run"))
         finally:
             host.kill()
-    done = len(History.of(open_run(tmp_path / "run").events()).endings)
+    done = len(open_run(tmp_path / "run").history().endings)
     manifest = tmp_path / "run/manifest.json"
     manifest.write_text(manifest.read_text().replace("100000", str(done + 2)))
     result = json.loads(surefoot("resume", tmp_path / "run", "--json").stdout)
@@ -188,5 +187,5 @@ def test_a_full_disk_stops_the_robot_and_leaves_a_record_that_resumes(tmp_path, 
         resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
 
     assert "free space" in surefoot("resume", run.path, status=2, preexec_fn=fill_disk).stderr
-    assert run.record_path.read_bytes().endswith(b"}\n")
-    assert len(History.of(carry_on(run).events()).endings) == 3
+    assert run.record.path.read_bytes().endswith(b"}\n")
+    assert len(carry_on(run).history().endings) == 3

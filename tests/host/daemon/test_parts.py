@@ -54,13 +54,14 @@ def test_a_job_that_re_arms_just_after_a_stop_leaves_the_robot_stopped():
     worker.close(5)
 
 
-def test_a_robot_whose_link_failed_in_a_job_is_connected_anew(tmp_path):
+def test_a_robot_whose_link_failed_in_a_job_is_connected_anew(tmp_path, monkeypatch):
     (path := tmp_path / "task.toml").write_text("[robot]\nport = 'unused'")
-    bench = Mock(connected=None)
-    lab = Lab(TaskFile(path), Folder(tmp_path), lambda task: bench)
+    devices = Mock(connected=None)
+    monkeypatch.setattr("surefoot.daemon.lab.RealDevices", lambda robot, camera: devices)
+    lab = Lab(TaskFile(path), Folder(tmp_path))
     with closing(lab), pytest.raises(DeviceError):
         lab.do("driving", Mock(side_effect=DeviceError("the cable is out")))
-    bench.hang_up.assert_called_once()
+    devices.hang_up.assert_called_once()
 
 
 def test_a_battery_that_goes_flat_during_a_request_is_told_at_once(monkeypatch):

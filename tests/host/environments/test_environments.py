@@ -6,7 +6,7 @@ from gymnasium.utils.env_checker import check_env
 
 from surefoot.errors import InputError
 from surefoot.navigate import Navigator
-from surefoot.tasks.loading import find_task
+from surefoot.tasks.finding import built_in_files
 
 NAVIGATE = "surefoot.environments:surefoot/Navigate-v0"
 CLIMB = "surefoot.environments:surefoot/Climb-v0"
@@ -69,7 +69,7 @@ def test_a_real_robot_is_refused(tmp_path):
 
 
 def test_a_flat_battery_cuts_the_episode_short_and_is_changed(tmp_path):
-    text = find_task("navigate", "paper").read_text()
+    text = built_in_files("navigate")["paper"].read_text()
     (path := tmp_path / "task.toml").write_text(
         text.replace("floor =", "battery_sag = 100\nfloor =")
     )

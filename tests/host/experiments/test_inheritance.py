@@ -8,7 +8,6 @@ from surefoot.errors import InputError
 from surefoot.experiments.navigate.inheritance import Inheritance
 from surefoot.navigate import Navigator
 from surefoot.reports.writing import write_report
-from surefoot.runs.navigate_history import History
 from surefoot.tasks.robot import NxtSection
 from surefoot.vision.likeness import changed_places, match_terrains
 
@@ -34,7 +33,7 @@ def test_known_surfaces_bring_their_steps_and_a_new_one_brings_none(earlier, tmp
         ahead[truth[terrain]] += [outcome.ahead] * (action == "forward")
     assert ahead["rocks"] == []
     assert np.mean(ahead["sand"]) < 0.7 * np.mean(ahead["wood"])  # sand swallows two fifths
-    history = History.of(run.events())
+    history = run.history()
     assert history.goals == 1
 
     shutil.rmtree(copy)  # the new run holds all that it needs

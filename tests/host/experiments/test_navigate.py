@@ -212,11 +212,11 @@ def test_a_fault_that_lasts_ends_the_run_with_its_record_and_report(tmp_path):
 
 def test_a_record_cut_in_mid_line_opens_and_a_damaged_one_is_named(tmp_path):
     run = (experiment := Experiment(tmp_path)).run
-    events, record = experiment.go(), run.record_path.read_bytes()
-    run.record_path.write_bytes(record[:-9])
+    events, record = experiment.go(), run.record.path.read_bytes()
+    run.record.path.write_bytes(record[:-9])
     assert open_run(tmp_path).events() == events[:-1]
     for damage in (b"[]", b"{", b'{"event": "step", "time": 1}', b"\xff", b"7"):
-        run.record_path.write_bytes(damage + b"\n" + record)
+        run.record.path.write_bytes(damage + b"\n" + record)
         with pytest.raises(InputError, match="line 1 "):
             run.events()
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from surefoot.briefing.mission import blank_mission_course, layout_of
+from surefoot.briefing.mission import layout_of, mission_course
 from surefoot.climb.trials import Manoeuvre, Move
 from surefoot.geometry import Outcome, Pose, apply_outcome
 from surefoot.mission.curriculum import unlearned
@@ -39,7 +39,7 @@ def task_with(heading=0.0, more=()):
 def navigator_for(*skills, **layout):
     task = task_with(**layout)
     layout = layout_of(task)
-    return MissionNavigator(blank_mission_course(task, layout), layout, task.robot.actions, skills)
+    return MissionNavigator(mission_course(task, layout), layout, task.robot.actions, skills)
 
 
 def test_no_allowed_place_has_the_body_over_an_edge():
@@ -107,7 +107,7 @@ def test_ground_where_the_link_was_lost_is_avoided_until_the_robot_is_heard_ther
 
 def test_turns_that_fail_astride_two_terrains_are_not_held_against_either():
     blank = navigator_for(skill())
-    course = blank_mission_course(task_with(), blank.layout)
+    course = mission_course(task_with(), blank.layout)
     course.terrain[200:] = 1  # from y = 4
     navigator = practised(MissionNavigator(course, blank.layout, task_with().robot.actions, []))
     facing_away, astride = Pose(5.3, 2.5, math.pi / 2), Pose(1.0, 3.9, 0.0)
@@ -147,9 +147,7 @@ def test_a_long_skill_is_cut_short_of_a_high_drop():
     moves = Manoeuvre(False, (Move("flipper", 0.7), Move("travel", 3.0)))
     long = KnownSkill(Kind(0.13, 4, 0.28), moves, 0.62, 9.0, 20, 20, run_out=3.0 - 0.62 - 0.84)
     layout = layout_of(task)
-    navigator = MissionNavigator(
-        blank_mission_course(task, layout), layout, task.robot.actions, [long]
-    )
+    navigator = MissionNavigator(mission_course(task, layout), layout, task.robot.actions, [long])
     dash = navigator.dash("climb 1", Pose(2.3, 1.6, 0))
     end = 2.3 + dash.lead + dash.manoeuvre.travel + dash.tail
     assert 3.84 + 0.4 < end < 3.84 + 1.2 - 0.4

@@ -48,8 +48,8 @@ def test_a_damaged_file_is_read_or_refused(tmp_path, file, count):
 def test_a_record_that_an_editor_has_saved_reads_as_before_and_goes_on(tmp_path):
     run = open_run(shutil.copytree(SAMPLES / "navigate", tmp_path / "run"))
     events = run.events()
-    saved = run.record_path.read_bytes().replace(b"\n", b"\r\n")
-    run.record_path.write_bytes(b"\xef\xbb\xbf" + saved + b"\r\n\r\n")
+    saved = run.record.path.read_bytes().replace(b"\n", b"\r\n")
+    run.record.path.write_bytes(b"\xef\xbb\xbf" + saved + b"\r\n\r\n")
     with run.writing(WallClock()) as record:
         record(Resumed())
     assert run.events() == [*events, Resumed()]
@@ -59,6 +59,6 @@ def test_a_record_that_an_editor_has_saved_reads_as_before_and_goes_on(tmp_path)
 def test_a_number_that_no_robot_could_give_is_damage(tmp_path, number):
     run = open_run(shutil.copytree(SAMPLES / "navigate", tmp_path / "run"))
     line = f'{{"event": "start", "time": 0, "episode": 0, "pose": [{number}, 0, 0]}}\n'
-    run.record_path.write_text(line)
+    run.record.path.write_text(line)
     with pytest.raises(InputError, match="line 1 "):
         run.events()

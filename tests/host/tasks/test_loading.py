@@ -5,7 +5,7 @@ import pytest
 from surefoot.errors import InputError
 from surefoot.robots.tracked.board_examples import example_board_file
 from surefoot.tasks.board import BoardFile
-from surefoot.tasks.loading import MAX_BYTES, load
+from surefoot.tasks.loading import MOST_BYTES, load
 
 BOARD = example_board_file("esp32")
 
@@ -34,7 +34,7 @@ def board(tmp_path):
         pytest.param('"robot"', "9" * 5000, "not valid TOML", id="endless number"),
         pytest.param('"robot"', "[" * 5000, "too deeply", id="deep array"),
         pytest.param("name", "a." * 400_000 + "a", "too deeply", id="deep key"),
-        pytest.param("name", " " * MAX_BYTES, "over the limit", id="too long"),
+        pytest.param("name", " " * MOST_BYTES, "over the limit", id="too long"),
     ],
 )
 def test_a_slip_is_named_with_its_remedy(board, right, wrong, complaint):

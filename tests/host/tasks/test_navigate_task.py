@@ -1,9 +1,10 @@
 import pytest
 
-from surefoot.briefing.course import blank_course
+from surefoot.briefing.navigate import blank_course
 from surefoot.errors import InputError
 from surefoot.geometry import Pose
-from surefoot.tasks.loading import built_in_names, find_task, load
+from surefoot.tasks.finding import built_in_files
+from surefoot.tasks.loading import load
 from surefoot.tasks.navigate import NavigateTask
 
 COURSE = """
@@ -20,16 +21,16 @@ def read(tmp_path):
     def read(text, encoding="utf-8"):
         (path := tmp_path / "task.toml").write_bytes(text.encode(encoding))
         task = load(NavigateTask, path)
-        blank_course(task.course)
+        blank_course(task)
         return task
 
     return read
 
 
-@pytest.mark.parametrize("name", built_in_names("navigate"))
+@pytest.mark.parametrize("name", built_in_files("navigate"))
 def test_built_in_tasks_can_be_driven(name):
-    task = load(NavigateTask, find_task("navigate", name))
-    assert blank_course(task.course).allows(Pose(*task.course.start))
+    task = load(NavigateTask, built_in_files("navigate")[name])
+    assert blank_course(task).allows(Pose(*task.course.start))
 
 
 def test_a_file_from_windows_in_other_letter_case_is_the_same_task(read):
@@ -43,7 +44,7 @@ def test_paths_are_relative_to_the_file(read, tmp_path):
 
 
 def test_a_forbidden_strip_thinner_than_a_cell_still_counts(read):
-    course = blank_course(read(COURSE + "forbidden = { box = [1, 0, 1.0001, 0.8] }").course)
+    course = blank_course(read(COURSE + "forbidden = { box = [1, 0, 1.0001, 0.8] }"))
     assert course.ending(Pose(0.95, 0.5, 0), Pose(1.05, 0.5, 0)) == "out"
 
 

@@ -6,7 +6,7 @@ import { isClimb, onUpdate, roundName } from "./store.js";
 export const ENDINGS = {
   goal: ["reached the goal", "#009e73"],
   out: ["left the bounds", "#d55e00"],
-  limit: ["cut short", "#8b939e"],
+  limit: ["was cut short", "#8b939e"],
   climbed: ["climbed", "#009e73"],
   tipped: ["tipped over", "#d55e00"],
   unfinished: ["did not get up", "#8b939e"],

@@ -3,13 +3,11 @@
 from collections.abc import Callable
 
 from surefoot.climb.trials import Began, Checked, Finished
-from surefoot.runs.events import Discarded, Event, Paused, Resumed
+from surefoot.runs.events import Discarded, Event, Paused, Recorder, Resumed
 from surefoot.vision.frames import NotSeenError
 
-Report = Callable[[Event], None]
 
-
-def despite_disturbances(work: Callable[[Report], None], report: Report) -> None:
+def despite_disturbances(work: Callable[[Recorder], None], record: Recorder) -> None:
     """Do work that starts from the record, and whose first act is to have the robot placed."""
     paused = in_trial = False
 
@@ -17,16 +15,16 @@ def despite_disturbances(work: Callable[[Report], None], report: Report) -> None
         nonlocal paused, in_trial
         if paused and isinstance(event, Began | Checked):
             paused = False
-            report(Resumed())
+            record(Resumed())
         if isinstance(event, Began | Finished):
             in_trial = isinstance(event, Began)
-        report(event)
+        record(event)
 
     while True:
         try:
             return work(note)
         except NotSeenError as trouble:
             if in_trial:
-                report(Discarded())
+                record(Discarded())
             paused, in_trial = True, False
-            report(Paused(f"{trouble}. That attempt does not count"))
+            record(Paused(f"{trouble}. That attempt does not count"))

@@ -1,13 +1,13 @@
 """A recorded climbing experiment, from wherever its record ends."""
 
-from surefoot.experiments.climb.disturbance import Report, despite_disturbances
+from surefoot.experiments.climb.disturbance import despite_disturbances
 from surefoot.experiments.climb.rig import ClimbRig
 from surefoot.experiments.climb.trials import learn_and_check
 from surefoot.experiments.desk import Desk
 from surefoot.experiments.recording import recording, with_discards
 from surefoot.logs.systems import read_driving
-from surefoot.runs.climb_history import ClimbHistory
 from surefoot.runs.climb_run import ClimbRun
+from surefoot.runs.events import Recorder
 
 
 class Climbing:
@@ -23,13 +23,13 @@ class Climbing:
         run = self._run
         for warning in (warning for log in self._logs for warning in log.warnings):
             desk.say(warning)
-        with recording(run, rig.clock, rig.robot, desk) as report:
+        with recording(run, rig.clock, rig.robot, desk) as record:
             run.save_logs([log.table for log in self._logs])
             rig.onlooker = desk.glimpse
 
-            def remaining_trials(report: Report) -> None:
-                history = ClimbHistory.of(run.events())
+            def remaining_trials(record: Recorder) -> None:
+                history = run.history()
                 learner, checked = run.learner(history.trials), len(history.checks)
-                learn_and_check(learner, run.manifest.task, rig, report, checked)
+                learn_and_check(learner, run.manifest.task, rig, record, checked)
 
-            with_discards(lambda: despite_disturbances(remaining_trials, report), report)
+            with_discards(lambda: despite_disturbances(remaining_trials, record), record)

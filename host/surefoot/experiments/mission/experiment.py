@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from surefoot.briefing.mission import blank_mission_course, known_skill
+from surefoot.briefing.mission import known_skill
 from surefoot.briefing.skills import saved_skills
 from surefoot.climb.observations import Observation
 from surefoot.climb.trials import Finished, Moved
@@ -14,9 +14,9 @@ from surefoot.experiments.navigate.watched_robot import WatchedRobot
 from surefoot.geometry import Pose
 from surefoot.mission.curriculum import worth_learning
 from surefoot.mission.navigator import MissionNavigator
-from surefoot.navigate import Course, Navigator
+from surefoot.navigate import Navigator
 from surefoot.runs.climb_run import ClimbRun
-from surefoot.runs.events import Event, Paused, Resumed
+from surefoot.runs.events import Event, Paused, Recorder, Resumed
 from surefoot.runs.mission_run import MissionRun
 
 # Carries a climb run through to its report, on a copy of the obstacle that is within radio range.
@@ -33,14 +33,11 @@ class Mission(Navigation):
         self._practise = practise
         self._saved = None if run.has_floor else saved_skills(run.manifest.task)
 
-    def _blank_course(self) -> Course:
-        return blank_mission_course(self._run.manifest.task, self._run.layout)
-
-    def _open_world(self, rig: Rig, report: Callable[[Event], None]) -> WatchedRobot:
+    def _open_world(self, rig: Rig, record: Recorder) -> WatchedRobot:
         run = self._run
         if self._saved is not None:
             run.save_skills(self._saved)
-        self._world = MissionRobot(run.manifest.task, self._blank, run.layout, rig, report)
+        self._world = MissionRobot(run.manifest.task, self._blank, run.layout, rig, record)
         return self._world
 
     def _prepare(self, number: int, navigator: Navigator[str], desk: Desk) -> bool:

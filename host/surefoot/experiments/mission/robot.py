@@ -1,6 +1,5 @@
 """The tracked robot under a camera, on a course with obstacles and gaps in its radio link."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -23,7 +22,7 @@ from surefoot.navigate import Course
 from surefoot.navigate.episodes import Arrival, Mishap
 from surefoot.robots.tracked import Skill, TrackedRobot
 from surefoot.robots.tracked.session import Silence
-from surefoot.runs.events import Paused, Resumed
+from surefoot.runs.events import Recorder
 from surefoot.tasks.mission import MissionTask
 from surefoot.vision.calibration import Calibration
 
@@ -55,10 +54,10 @@ class MissionRobot(WatchedRobot):
         course: Course,
         layout: Layout,
         rig: Rig,
-        report: Callable[[Paused | Resumed], None],
+        record: Recorder,
     ) -> None:
         calibration = RaisedCalibration(**vars(rig.calibration), layout=layout)
-        super().__init__(task, course, replace(rig, calibration=calibration), report)
+        super().__init__(task, course, replace(rig, calibration=calibration), record)
         assert isinstance(rig.robot, TrackedRobot)
         self._robot, self._limits, self._layout = rig.robot, task.robot.limits, layout
         self._rest_at_start += layout.height_under([np.array(self._start[:2])] * len(layout.levels))

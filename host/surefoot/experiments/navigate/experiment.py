@@ -1,12 +1,11 @@
 """A navigation experiment, from wherever its record ends to the last episode."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from surefoot.arrays import Picture
-from surefoot.briefing.course import blank_course, check_in_view
-from surefoot.briefing.terrain import edited, painted_terrain, terrain_of
+from surefoot.briefing.course import check_in_view
+from surefoot.briefing.navigate import blank_course, floor_in, surveyed_course
+from surefoot.briefing.terrain import painted_terrain
 from surefoot.errors import InputError
 from surefoot.experiments.desk import Desk
 from surefoot.experiments.navigate.inheritance import Inheritance, floor_of
@@ -15,8 +14,7 @@ from surefoot.experiments.navigate.watched_robot import WatchedRobot
 from surefoot.experiments.recording import recording, with_discards
 from surefoot.navigate import Course, Navigator
 from surefoot.navigate.episodes import run_episode
-from surefoot.runs.events import Event
-from surefoot.runs.navigate_history import History
+from surefoot.runs.events import Recorder
 from surefoot.runs.navigate_run import NavigateRun
 from surefoot.vision.likeness import changed_places
 
@@ -28,9 +26,7 @@ class Navigation:
 
     def __init__(self, run: NavigateRun) -> None:
         self._run, self._task = run, run.manifest.task
-        self._blank = self._blank_course()
-        if not run.has_floor:  # refuses places that are off the course
-            edited(self._blank.terrain, self._task.terrain.edits, self._blank.resolution)
+        self._blank = blank_course(self._task)
         earlier = None if run.has_floor else self._task.learning.earlier
         self._inheritance = Inheritance(earlier, self._task) if earlier else None
 
@@ -40,36 +36,31 @@ class Navigation:
         check_in_view(task.course, rig.calibration)
         if not run.has_floor:  # refuses a bad picture before anyone has walked anywhere
             painted_terrain(task.terrain, blank, rig.calibration)
-        with recording(run, rig.clock, rig.robot, desk) as report:
-            world = self._open_world(rig, report)
+        with recording(run, rig.clock, rig.robot, desk) as record:
+            world = self._open_world(rig, record)
             photo = world.photograph_floor()
-            floor = rig.calibration.floor_view(photo, blank.terrain.shape, blank.resolution)
+            floor = floor_in(photo, rig.calibration, blank)
             if run.has_floor:
                 course = self._same_course(floor)
             else:
-                terrain = terrain_of(task.terrain, blank, rig.calibration, photo)
-                terrain = edited(terrain, task.terrain.edits, blank.resolution)
-                course = Course(terrain, blank.allowed, blank.goal, blank.resolution)
+                course = surveyed_course(task, blank, rig.calibration, floor)
                 earlier = self._inheritance
                 inherited = earlier.samples_for(course, floor, desk.say) if earlier else []
                 run.save_floor(course, photo, floor, inherited)
 
             def remaining_episodes() -> None:
-                history, limit = History.of(run.events()), task.learning.step_limit
+                history, limit = run.history(), task.learning.step_limit
                 navigator = run.navigator(course, history.lessons)
                 for number in range(len(history.endings), task.learning.episodes):
                     if not self._prepare(number, navigator, desk):
                         return
                     for event in run_episode(number, course, navigator, world, limit):
-                        report(event)
+                        record(event)
 
-            with_discards(remaining_episodes, report)
+            with_discards(remaining_episodes, record)
 
-    def _blank_course(self) -> Course:
-        return blank_course(self._task.course)
-
-    def _open_world(self, rig: Rig, report: Callable[[Event], None]) -> WatchedRobot:
-        return WatchedRobot(self._task, self._blank, rig, report)
+    def _open_world(self, rig: Rig, record: Recorder) -> WatchedRobot:
+        return WatchedRobot(self._task, self._blank, rig, record)
 
     def _prepare(self, number: int, navigator: Navigator[str], desk: Desk) -> bool:
         """Make ready for an episode, and tell whether there is any use in driving it."""

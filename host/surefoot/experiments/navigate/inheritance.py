@@ -6,10 +6,9 @@ from pathlib import Path
 
 from surefoot.arrays import Picture
 from surefoot.errors import InputError
-from surefoot.geometry import outcome_between
 from surefoot.navigate import Course
-from surefoot.runs.navigate_history import History
-from surefoot.runs.navigate_run import NavigateRun, Sample
+from surefoot.runs.navigate_history import Sample
+from surefoot.runs.navigate_run import NavigateRun
 from surefoot.runs.opening import open_run
 from surefoot.runs.resuming import LINKS
 from surefoot.tasks.changes import changes
@@ -36,12 +35,7 @@ class Inheritance:
                 )
         course, picture = run.load_floor()
         self._name, self._floor = path.name, floor_of(course, picture)
-        self._samples = run.inherited() + [
-            Sample(
-                course.terrain_at(course.nearest_allowed(pose)), action, outcome_between(pose, to)
-            )
-            for _, pose, action, to, *_ in History.of(run.events()).drives(task.robot.actions)
-        ]
+        self._samples = run.inherited() + run.history().samples(course, task.robot.actions)
 
     def samples_for(
         self, course: Course, picture: Picture, say: Callable[[str], None]

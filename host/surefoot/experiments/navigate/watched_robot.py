@@ -13,7 +13,7 @@ from surefoot.geometry import Outcome, Pose, outcome_between, wrap_angle
 from surefoot.navigate import Course
 from surefoot.navigate.episodes import Arrival
 from surefoot.robots import Travel
-from surefoot.runs.events import Paused, Resumed
+from surefoot.runs.events import Paused, Recorder, Resumed
 from surefoot.tasks.navigate import NavigateTask
 from surefoot.vision.frames import NotSeenError
 from surefoot.vision.locator import Locator
@@ -43,9 +43,9 @@ class WatchedRobot:
         task: NavigateTask,
         course: Course,
         rig: Rig,
-        report: Callable[[Paused | Resumed], None],
+        record: Recorder,
     ) -> None:
-        self._course, self._rig, self._report = course, rig, report
+        self._course, self._rig, self._record = course, rig, record
         self._start, self._actions = Pose(*task.course.start), task.robot.actions
         marker = task.robot.marker
         finder = MarkerFinder(marker.dictionary, marker.id)
@@ -67,7 +67,7 @@ class WatchedRobot:
             )
             if all(gap > self._near for gap in gaps):
                 return photo
-            self._report(Paused(trouble := "the robot is still on the course"))
+            self._record(Paused(trouble := "the robot is still on the course"))
         raise InputError(f"{trouble}; it must be out of the way for one photograph")
 
     def reset(self) -> Pose:
@@ -78,7 +78,7 @@ class WatchedRobot:
             if not (trouble := self._misplacement(pose)):
                 self._rest_at_start = min(self._rest_at_start, self._locator.rest)
                 return pose
-            self._report(Paused(trouble))
+            self._record(Paused(trouble))
         raise InputError(f"{trouble}; if it cannot stand there, move the start")
 
     def _misplacement(self, pose: Pose) -> str | None:
@@ -113,10 +113,10 @@ class WatchedRobot:
         if undisturbed and not _could_come_of(outcome_between(before, self._pose), travel):
             suspicions.append("the robot is not where its wheels could have taken it")
         if undisturbed and suspicions:
-            self._report(Paused(f"{suspicions[0]}. That step does not count"))
+            self._record(Paused(f"{suspicions[0]}. That step does not count"))
             self._rig.operator.stand_clear()
             self._locate(level=True)
-            self._report(Resumed())
+            self._record(Resumed())
         undisturbed = undisturbed and not suspicions
         carried = math.dist(before[:2], self._pose[:2]) > SLIDE * max(map(abs, travel)) + COAST
         if not undisturbed and self._course.ending(before, self._pose):
@@ -165,13 +165,13 @@ class WatchedRobot:
                 seen = look()
             except NotSeenError as trouble:
                 if reason != (reason := str(trouble)):
-                    self._report(Paused(reason))
+                    self._record(Paused(reason))
                 self._rig.robot.tend()
                 self._rig.robot.check_armed()  # a stop ends the wait
                 clock.sleep(RETRY_PERIOD)
             else:
                 if reason:
-                    self._report(Resumed())
+                    self._record(Resumed())
                 return seen, reason is None
         raise DeviceError(f"gave up waiting: {reason}")
 

@@ -17,7 +17,8 @@ from surefoot.setup.calibrating.coordinates import (
 )
 from surefoot.setup.calibrating.measures import check_lengths
 from surefoot.setup.calibrating.stored import earlier_calibration, earlier_lens, keep_floor
-from surefoot.tasks.setup import Kind, SetupTask
+from surefoot.tasks.setup import SetupTask
+from surefoot.tasks.task import Kind
 from surefoot.vision.calibration import Calibration, calibrate_floor
 from surefoot.vision.markers import MarkerReader, grey_of
 from surefoot.vision.printed import FLOOR_DICTIONARY, FLOOR_IDS, FLOOR_MARKER_SIZE

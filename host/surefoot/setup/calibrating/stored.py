@@ -8,7 +8,8 @@ import numpy as np
 from surefoot.arrays import Picture
 from surefoot.errors import InputError
 from surefoot.tasks.camera import CameraSection, required
-from surefoot.tasks.setup import Kind, SetupTask
+from surefoot.tasks.setup import SetupTask
+from surefoot.tasks.task import Kind
 from surefoot.vision.aim import Aim, view_of
 from surefoot.vision.calibration import Calibration, Lens, calibrate_floor
 from surefoot.vision.calibration_file import (

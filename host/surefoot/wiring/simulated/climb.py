@@ -10,10 +10,9 @@ from surefoot.experiments.climb.rig import ClimbRig
 from surefoot.robots.tracked import Outcome, Skill
 from surefoot.tasks.climb import ClimbTask
 from surefoot.tasks.simulation import FloorSection
-from surefoot.tasks.tracked import GroundSection, StairsSection
-from surefoot.wiring.simulated.tracked import simulated_robot, simulated_world
+from surefoot.wiring.simulated.tracked import simulated_robot
 from surefoot_sim.clock import VirtualClock
-from surefoot_sim.tracked import InProcessRobot, World
+from surefoot_sim.tracked import InProcessRobot, Stairs, World
 
 WIDTH, LANDING = 8, 8  # wheelbases
 UPLOAD = 0.05  # seconds
@@ -55,21 +54,27 @@ class _SimulatedRig(ClimbRig):
             self.site.simulator.in_range = None
 
 
-def simulated_climb_rig(
-    task: ClimbTask, seed: int, stream: int = 0, floor: FloorSection | None = None
-) -> ClimbRig:
-    """Return a rig whose robot is connected. Each `stream` of a seed has noise of its own."""
-    body_seed, fix_seed = np.random.SeedSequence(seed, spawn_key=[stream]).generate_state(2)
+def climb_world(task: ClimbTask) -> World:
     ground = task.simulation
-    stairs = StairsSection(
+    stairs = Stairs(
         x=0.0,
+        y=0.0,
+        heading=0.0,
         **task.obstacle.model_dump(exclude={"gap"}),
         width=min(20, WIDTH * task.wheelbase),
         landing=min(20, LANDING * task.wheelbase),
         friction=ground.friction,
         riser_friction=ground.riser_friction,
     )
-    world = simulated_world(GroundSection(friction=ground.friction, stairs=(stairs,)))
+    return World(lambda x, y: ground.friction, [stairs])
+
+
+def simulated_climb_rig(
+    task: ClimbTask, seed: int, stream: int = 0, floor: FloorSection | None = None
+) -> ClimbRig:
+    """Return a rig whose robot is connected. Each `stream` of a seed has noise of its own."""
+    body_seed, fix_seed = np.random.SeedSequence(seed, spawn_key=[stream]).generate_state(2)
+    world = climb_world(task)
     if floor:  # a mission allows for the mean slip itself, on whatever ground it meets
         habits = floor.habits()
         friction, slip = habits["friction"], (0.0, habits["scatter"])

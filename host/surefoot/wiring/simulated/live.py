@@ -4,7 +4,7 @@ import queue
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -13,22 +13,22 @@ from surefoot.clock import WallClock
 from surefoot.geometry import Pose
 from surefoot.tasks.climb import ClimbTask
 from surefoot.tasks.navigate import NavigateTask
-from surefoot.tasks.tracked import GroundSection, StairsSection, TrackedSection
+from surefoot.tasks.tracked import TrackedSection
 from surefoot.vision.calibration import Calibration
 from surefoot.vision.printed import FLOOR_DICTIONARY, FLOOR_IDS, FLOOR_MARKER_SIZE
+from surefoot.wiring.simulated.climb import climb_world
 from surefoot.wiring.simulated.floor import set_stage, simulated_arena
+from surefoot.wiring.simulated.served import NAME, served_tracked
 from surefoot_sim.cards import Card, marker_card
 from surefoot_sim.clock import Clock
 from surefoot_sim.nxt.body import WheeledBody
 from surefoot_sim.nxt.link import VirtualPort, serve_on_pty
 from surefoot_sim.served import SharedBody, SharedBrick
+from surefoot_sim.side_stage import Body as SideBody
 from surefoot_sim.side_stage import SideStage
 from surefoot_sim.stage import Body, Stage
 from surefoot_sim.stream import serve_camera
-
-if TYPE_CHECKING:
-    from surefoot_sim.side_stage import Body as SideBody
-    from surefoot_sim.tracked import World
+from surefoot_sim.tracked import Dimensions, World
 
 AnyStage = TypeVar("AnyStage", Stage, SideStage)
 
@@ -48,8 +48,6 @@ def live_floor(task: NavigateTask, seed: int = 0) -> Iterator[LiveRig[Stage]]:
     body: Body
     with ExitStack() as stack:
         if isinstance(section, TrackedSection):
-            from surefoot_sim.tracked import World
-
             world = World(lambda x, y: arena.ground_at(x, y).friction)
             body, link = stack.enter_context(_live_tracked(section, world, seed))
         else:
@@ -68,7 +66,7 @@ def live_floor(task: NavigateTask, seed: int = 0) -> Iterator[LiveRig[Stage]]:
 @contextmanager
 def live_step(task: ClimbTask, seed: int = 0) -> Iterator[LiveRig[SideStage]]:
     """The task's obstacle before a wall with two markers, and the robot touching the riser."""
-    world = _world_of(task)
+    world = climb_world(task)
     with _live_tracked(task.robot, world, seed) as (body, link):
         stage = side_stage(task, body, WallClock(), seed)
         stage.touch_riser()
@@ -78,23 +76,20 @@ def live_step(task: ClimbTask, seed: int = 0) -> Iterator[LiveRig[SideStage]]:
 
 @contextmanager
 def _live_tracked(
-    section: TrackedSection, world: "World", seed: int
+    section: TrackedSection, world: World, seed: int
 ) -> Iterator[tuple[SharedBody, dict[str, Any]]]:
-    from surefoot.wiring.simulated.served_tracked import (  # MuJoCo loads only for this robot
-        NAME,
-        served_tracked,
-    )
 
     with served_tracked(section, world, seed) as (server, _, port):
         link = {"mqtt": dict(section.mqtt)} if section.mqtt else {"port": port}
         yield SharedBody(server), {"kind": "tracked", "name": NAME, **link}
 
 
-def side_stage(task: ClimbTask, body: "SideBody", clock: Clock, seed: int) -> SideStage:
-    from surefoot_sim.tracked import Dimensions
-
+def side_stage(task: ClimbTask, body: SideBody, clock: Clock, seed: int) -> SideStage:
     marker, size = task.robot.marker, Dimensions(**task.robot.body.scaled())
-    card, (stairs,) = marker_card(marker.dictionary, marker.id, marker.size), _world_of(task).stairs
+    card, (stairs,) = (
+        marker_card(marker.dictionary, marker.id, marker.size),
+        climb_world(task).stairs,
+    )
     span, rng = brief_of(task).x_range, np.random.default_rng(seed)
     return SideStage(body, size, stairs, span, card, floor_markers(), clock, rng)
 
@@ -109,13 +104,3 @@ def on_stage(stage: Stage, calibration: Calibration, pose: tuple[float, float, f
     places = np.array([(x, y), (x + 0.05 * np.cos(heading), y + 0.05 * np.sin(heading))])
     here, ahead = stage.camera.floor_at(calibration.pixels_of(places).astype(float)) @ (1, 1j)
     return Pose(float(here.real), float(here.imag), float(np.angle(ahead - here)))
-
-
-def _world_of(task: ClimbTask) -> "World":
-    from surefoot.wiring.simulated.tracked import simulated_world
-
-    ground, sizes = task.simulation, task.obstacle.model_dump(exclude={"gap"})
-    stairs = StairsSection(
-        x=0.0, **sizes, friction=ground.friction, riser_friction=ground.riser_friction
-    )
-    return simulated_world(GroundSection(friction=ground.friction, stairs=(stairs,)))

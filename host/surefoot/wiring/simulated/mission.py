@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from surefoot.briefing.mission import kind_of, obstacles_of
+from surefoot.briefing.mission import obstacle_kind, obstacles_of
 from surefoot.experiments.climb.experiment import Climbing
 from surefoot.experiments.desk import Desk
 from surefoot.experiments.navigate.rig import Rig
@@ -69,10 +69,12 @@ def simulated_mission_rig(task: MissionTask, seed: int, stream: int = 0) -> tupl
 def practise(task: MissionTask, run: ClimbRun, desk: Desk) -> None:
     """Learn on a copy of the obstacle, with the floor that lies before it."""
     climb, seed = run.manifest.task, run.manifest.seed
-    obstacle = next(each for each in obstacles_of(task) if each.kind == kind_of(climb.obstacle))
+    obstacle = next(
+        each for each in obstacles_of(task) if each.kind == obstacle_kind(climb.obstacle)
+    )
     foot = obstacle.place(climb.start / 2)
     patches = [patch for patch in task.simulation.patches if covers(patch.area, *foot)]
     floor = patches[-1] if patches else task.simulation.floor
-    if not (run.on_disk and run.finished()):
-        Climbing(run).carry_on(simulated_climb_rig(climb, seed, run.record_size, floor), desk)
+    if not run.finished():
+        Climbing(run).carry_on(simulated_climb_rig(climb, seed, run.record.size, floor), desk)
     write_climb_report(run)

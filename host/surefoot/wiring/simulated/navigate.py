@@ -18,19 +18,15 @@ from surefoot_sim.nxt.link import VirtualPort
 from surefoot_sim.stage import Body, Stage
 
 
-def any_simulated_rig(task: NavigateTask, seed: int, stream: int = 0) -> tuple[Rig, Stage]:
-    if isinstance(task, MissionTask):
-        from surefoot.wiring.simulated.mission import simulated_mission_rig  # which loads MuJoCo
-
-        return simulated_mission_rig(task, seed, stream)
-    return simulated_rig(task, seed, stream)
-
-
 def simulated_rig(task: NavigateTask, seed: int, stream: int = 0) -> tuple[Rig, Stage]:
     """Return a rig whose robot is not yet connected, and the truth behind it.
 
     Each `stream` of a seed has the same floor and camera, but its own noise in the robot.
     """
+    if isinstance(task, MissionTask):
+        from surefoot.wiring.simulated.mission import simulated_mission_rig  # which loads MuJoCo
+
+        return simulated_mission_rig(task, seed, stream)
     clock = VirtualClock()
     # The learner's generator is seeded with `seed` itself; these are independent of it.
     floor_rng, robot_rng, stage_rng = np.random.default_rng(seed).spawn(3)

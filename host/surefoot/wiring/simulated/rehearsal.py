@@ -1,23 +1,22 @@
-"""A simulated rig for a newcomer, who plays the person beside it from the keyboard."""
+"""A simulated rig for a newcomer, who plays the person beside it."""
 
-import sys
-import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
 import tomlkit
 
-from surefoot.errors import InputError, SurefootError
+from surefoot.errors import InputError
 from surefoot.files import read_text
 from surefoot.setup.calibrating import calibration_of
 from surefoot.setup.new_task import task_text
 from surefoot.tasks.camera import required
 from surefoot.tasks.climb import ClimbTask
-from surefoot.tasks.loading import MAX_BYTES, find_task, load, validate
+from surefoot.tasks.finding import built_in_files
+from surefoot.tasks.loading import MOST_BYTES, load, validate
 from surefoot.tasks.navigate import NavigateTask
-from surefoot.tasks.setup import kind_of
+from surefoot.tasks.setup import SetupTask
 from surefoot.wiring.simulated.live import LiveRig, live_floor, live_step, on_stage
 from surefoot_sim.side_stage import SideStage
 from surefoot_sim.stage import Stage
@@ -25,37 +24,25 @@ from surefoot_sim.stage import Stage
 HEADING = "# For `surefoot sim rig`, which rewrites the port and source each time that it starts.\n"
 LIFT = 0.15  # metres
 
-Acts = dict[str, tuple[str, Callable[[], object]]]
+Acts = dict[str, tuple[str, Callable[[], object]]]  # by the word to type: what it does, and that
 
 
-def rehearse(path: Path, rise: float | None, seed: int) -> None:
-    if path.exists() and not read_text(path, MAX_BYTES).startswith(HEADING):
-        raise InputError(f"{path} is not a rehearsal's task file; give a new name")
-    if path.exists() and rise is not None:
-        if kind_of(path) != "climb" or load(ClimbTask, path).obstacle.rise != rise:
+def rehearsal(path: Path, rise: float | None, seed: int) -> AbstractContextManager[Acts]:
+    """Serve a rig, and write or renew the task that reaches it. Yield what the person can do."""
+    if path.exists():
+        if not read_text(path, MOST_BYTES).startswith(HEADING):
+            raise InputError(f"{path} is not a rehearsal's task file; give a new name")
+        climbs = load(SetupTask, path).kind == "climb"
+        own = load(ClimbTask, path).obstacle.rise if climbs else None
+        if rise not in (None, own):
             raise InputError(f"{path} is for another rehearsal; give a new name")
-    elif path.exists() and kind_of(path) == "climb":
-        rise = load(ClimbTask, path).obstacle.rise
-    with _at_floor(path, seed) if rise is None else _at_step(path, rise, seed) as acts:
-        print(f"The rig is running, and {path} reaches it. In another terminal, run", end=" ")
-        print("calibrate, doctor and\nserve on that file. Here, type what the person does:")
-        menu = "\n".join(f"  {word or 'Enter':<7} {what}" for word, (what, _) in acts.items())
-        print(f"{menu}\n  Ctrl-C  ends it", flush=True)
-        for line in sys.stdin:
-            if (word := line.strip().lower()) not in acts:
-                print(menu, flush=True)
-                continue
-            try:
-                acts[word][1]()
-                print("Done.", flush=True)
-            except SurefootError as error:
-                print(f"Not yet: {error}", flush=True)
-        threading.Event().wait()  # with no keyboard, it serves until it is stopped
+        rise = own
+    return _at_floor(path, seed) if rise is None else _at_step(path, rise, seed)
 
 
 @contextmanager
 def _at_floor(path: Path, seed: int) -> Iterator[Acts]:
-    with live_floor(load(NavigateTask, find_task("navigate", "paper")), seed) as rig:
+    with live_floor(load(NavigateTask, built_in_files("navigate")["paper"]), seed) as rig:
 
         def carry_to_start() -> None:
             task = load(NavigateTask, path)
@@ -110,7 +97,7 @@ def _mishaps(stage: Stage | SideStage) -> Acts:
 def _write_task(path: Path, rig: LiveRig[Any], rise: float | None) -> None:
     task: Any
     if path.exists():
-        task = tomlkit.parse(read_text(path, MAX_BYTES))
+        task = tomlkit.parse(read_text(path, MOST_BYTES))
     else:
         task = tomlkit.parse(HEADING + task_text(rig.robot.get("kind", "nxt"), None, "0", rise))
         task["camera"]["calibration"] = f"{path.stem}-calibration.toml"

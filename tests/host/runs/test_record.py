@@ -1,0 +1,32 @@
+import random
+
+import pytest
+
+from surefoot.errors import InputError
+from surefoot.navigate.episodes import Started
+from surefoot.runs.events import Discarded, Paused, to_line
+from surefoot.runs.record import Record
+
+
+def test_a_follower_reads_what_a_newcomer_does_however_the_bytes_arrive(tmp_path):
+    draw = random.Random(0)
+    events = [draw.choice([Started(n, (n, 0, 0)), Paused("why"), Discarded()]) for n in range(60)]
+    whole = b"".join(to_line(event, 0) + b"\n" * (draw.random() < 0.2) for event in events)
+    follower, size = Record(path := tmp_path / "record.jsonl"), 0
+    while size < len(whole):
+        path.write_bytes(whole[: (size := size + draw.randrange(90))])
+        assert follower.events() == Record(path).events()
+    assert follower.events()
+
+
+def test_a_follower_names_a_damaged_line_and_sees_it_mended(tmp_path):
+    first, second = (to_line(Paused(reason), 0) for reason in ("one", "two"))
+    (path := tmp_path / "record.jsonl").write_bytes(first + b"\n")
+    follower = Record(path)
+    assert follower.events() == [Paused("one")]
+    path.write_bytes(first + b"\n" + second + b"damage\n")
+    for _ in range(2):
+        with pytest.raises(InputError, match="line 4 "):
+            follower.events()
+    path.write_bytes(second * 3)
+    assert follower.events() == [Paused("two")] * 3
