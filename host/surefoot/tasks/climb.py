@@ -6,7 +6,7 @@ from pydantic import Field
 
 from surefoot.choices import MethodName, RewardName
 from surefoot.tasks.robot import MarkedTrackedSection
-from surefoot.tasks.section import LOWER_CASE, Section, TaskPath, metres
+from surefoot.tasks.section import LOWER_CASE, Section, TaskPaths, metres
 from surefoot.tasks.task import Task
 from surefoot.tasks.tracked import Friction, Length, Part
 
@@ -23,7 +23,7 @@ class ObstacleSection(Section):
 class ClimbLearningSection(Section):
     method: Annotated[MethodName, LOWER_CASE] = "surefoot"
     trials: int | None = Field(None, ge=1, le=2000)
-    data: tuple[TaskPath, ...] = Field((), max_length=100)
+    data: TaskPaths = ()
     reward: Annotated[RewardName, LOWER_CASE] = "satisficing"
     play: int = Field(10, ge=0, le=2000)
     checks: int = Field(20, ge=1, le=1000)

@@ -5,7 +5,7 @@ from typing import TypeVar, get_args
 
 from surefoot.errors import InputError
 from surefoot.tasks.loading import load, read_toml
-from surefoot.tasks.task import TELLING_TABLES, Kind, Task, telling_table
+from surefoot.tasks.task import Kind, Task, kind_of
 
 BUILT_IN = Path(__file__).with_name("builtin")
 TASK_KINDS: tuple[str, ...] = get_args(Kind)
@@ -30,16 +30,15 @@ def load_task(name: str, *types: type[AnyTask]) -> tuple[Path, AnyTask]:
     wanted = {each.kind: each for each in types}
     another = None if Path(name).is_file() else built_in_files(*TASK_KINDS).get(name.lower())
     path = another or find(name, "task", *wanted)
-    table = telling_table(read_toml(path))
-    kind = TELLING_TABLES[table] if table else types[0].kind
+    tables = {table.lower() for table in read_toml(path)}
+    kind = kind_of(tables)
     if kind == "navigate" and "mission" in wanted:  # a mission needs no obstacles
         kind = "mission"
-    if kind not in wanted:
+    if kind not in wanted and tables & {"course", "obstacle"}:  # or else it is only mistyped
         raise InputError(
-            f"{name} has [{table}], so it is for `surefoot {kind}`; "
-            f"give a task for {' or '.join(wanted)}"
+            f"{name} is a task for `surefoot {kind}`; give one for {' or '.join(wanted)}"
         )
-    return path, load(wanted[kind], path)
+    return path, load(wanted.get(kind, types[0]), path)
 
 
 def simulated_task(name: str, *types: type[AnyTask]) -> tuple[Path, AnyTask]:

@@ -1,6 +1,7 @@
 """Reading a TOML file, and naming what is wrong with it."""
 
 import re
+import reprlib
 import tomllib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -18,6 +19,22 @@ MOST_BYTES = 1_000_000
 MOST_PROBLEMS = 8
 # A key of over 50 dotted parts. tomllib's time and memory grow with the square of their number.
 _DEEP_KEY = re.compile(r"""(?:\.[ \t]*(?:[\w-]+|"[^"\n]*"|'[^'\n]*')[ \t]*){50}""")
+# In place of pydantic's messages, which speak of Python's types.
+_PLAINER = {
+    "missing": "this is missing",
+    **dict.fromkeys(("model_type", "dict_type"), "give one table of keys and values"),
+    **dict.fromkeys(("tuple_type", "list_type"), "give a list, in square brackets"),
+    **dict.fromkeys(("float_type", "float_parsing"), "give a plain number, with no unit"),
+    **dict.fromkeys(("string_type", "path_type"), "give text, in quotes"),
+}
+# Only these repeat the value, since a misplaced one may be a camera's address with its password.
+_WITH_VALUE = (
+    "literal_error",
+    "greater_than",
+    "greater_than_equal",
+    "less_than",
+    "less_than_equal",
+)
 
 
 def load(model: type[Model], path: Path) -> Model:
@@ -50,10 +67,12 @@ def validate(
 
 
 def describe_problems(problems: Sequence[Mapping[str, Any]]) -> str:
-    return "\n  ".join(_describe(one["loc"], one["msg"]) for one in problems[:MOST_PROBLEMS])
+    return "\n  ".join(map(_describe, problems[:MOST_PROBLEMS]))
 
 
-def _describe(place: tuple[int | str, ...], message: str) -> str:
-    key = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in place)[1:]
-    message = message.removeprefix("Value error, ").replace("Field required", "this is missing")
+def _describe(problem: Mapping[str, Any]) -> str:
+    key = "".join(f"[{at}]" if isinstance(at, int) else f".{at}" for at in problem["loc"])[1:]
+    message = _PLAINER.get(problem["type"], problem["msg"].removeprefix("Value error, "))
+    if problem["type"] in _WITH_VALUE:
+        message = message.replace("Input should be", f"{reprlib.repr(problem['input'])} is not", 1)
     return f"{key}: {message}" if key else message

@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from surefoot.tasks.navigate import CourseSection, LearningSection, NavigateTask, TerrainSection
 from surefoot.tasks.robot import MarkedTrackedSection, MarkerSection, skid_travel
-from surefoot.tasks.section import LOWER_CASE, Section, TaskPath, metres
+from surefoot.tasks.section import LOWER_CASE, Section, TaskPaths, metres
 from surefoot.tasks.shapes import Area
 from surefoot.tasks.simulation import SimulationSection
 from surefoot.tasks.tracked import StairsSection
@@ -56,7 +56,7 @@ class MissionRobotSection(MarkedTrackedSection):
 
 class ClimbingSection(Section):
     allowed: bool = True
-    skills: tuple[TaskPath, ...] = Field((), max_length=100)
+    skills: TaskPaths = ()
     trials: int = Field(100, ge=0, le=2000)  # for each skill that it learns
     highest_drop: Annotated[float, Field(ge=0), metres(2)] | None = None
 

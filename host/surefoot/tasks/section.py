@@ -12,6 +12,7 @@ from pydantic import (
     BaseModel,
     BeforeValidator,
     ConfigDict,
+    Field,
     ValidationInfo,
     model_validator,
 )
@@ -74,3 +75,8 @@ Coordinate = Annotated[float, metres(100)]
 Point = tuple[Coordinate, Coordinate]
 Angle = Annotated[float, radians(math.tau + 0.01)]
 TaskPath = Annotated[Path, AfterValidator(_beside_task)]
+TaskPaths = Annotated[
+    tuple[TaskPath, ...],
+    BeforeValidator(lambda paths: [paths] if isinstance(paths, str) else paths),
+    Field(max_length=100),
+]

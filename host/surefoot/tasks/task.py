@@ -10,23 +10,18 @@ from surefoot.tasks.robot import NxtSection, RobotSection
 from surefoot.tasks.section import Section
 
 Kind = Literal["navigate", "climb", "mission"]  # named for the verb that runs it
-# The tables that give a file's kind away. A mission has all of navigation's too, so that is last.
+# The tables that give a file's kind away. One that has none is for navigation.
 TELLING_TABLES: dict[str, Kind] = {
     "obstacle": "climb",
     "obstacles": "mission",
     "climbing": "mission",
     "radio": "mission",
-    "course": "navigate",
 }
 
 
-def telling_table(names: Iterable[str]) -> str | None:
-    given = {name.lower() for name in names}
-    return next((name for name in TELLING_TABLES if name in given), None)
-
-
 def kind_of(tables: Iterable[str]) -> Kind:
-    return TELLING_TABLES[telling_table(tables) or "course"]
+    given = {table.lower() for table in tables}
+    return next((kind for table, kind in TELLING_TABLES.items() if table in given), "navigate")
 
 
 class Task(Section):

@@ -19,8 +19,31 @@ from surefoot.tasks.navigate import NavigateTask
 )
 def test_another_verbs_task_is_refused_by_that_verbs_name(name, wanted, verb):
     for given in (name, str(built_in_files(verb)[name.lower()])):
-        with pytest.raises(InputError, match=f"it is for `surefoot {verb}`"):
+        with pytest.raises(InputError, match=f"is a task for `surefoot {verb}`"):
             load_task(given, wanted)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("[obstacles]\nrise = 0.1", "did you mean 'obstacle'"),
+        ("[[obstacle]]\nrise = 0.1", "obstacle: give one table of keys and values"),
+        ("obstacle.rise = '12 cm'", "obstacle.rise: give a plain number, with no unit"),
+        ("obstacle.rise = -0.1", "obstacle.rise: -0.1 is not greater than or equal to 0.005"),
+        ("obstacle.rise = 0.1\nlearning.method = 'papr'", "'papr' is not 'surefoot' or 'paper'"),
+        ("obstacle.rise = 0.1\ncamera.size = '640x480'", "camera.size: give a list"),
+        ("obstacle.rise = 0.1\ncamera = 'rtsp://me:secret@cam'", "camera: give one table [a-z ]*$"),
+    ],
+)
+def test_a_slip_is_named_in_the_files_own_terms(tmp_path, text, words):
+    (path := tmp_path / "task.toml").write_text(text)
+    with pytest.raises(InputError, match=words):
+        load_task(str(path), ClimbTask)
+
+
+def test_one_log_needs_no_brackets(tmp_path):
+    (path := tmp_path / "task.toml").write_text("obstacle.rise = 0.1\nlearning.data = 'a.csv'")
+    assert load_task(str(path), ClimbTask)[1].learning.data == (tmp_path / "a.csv",)
 
 
 def test_a_mission_needs_no_obstacles():
