@@ -15,6 +15,7 @@ from surefoot.tasks.mission import MissionTask
 from surefoot.tasks.navigate import NavigateTask
 from surefoot.tasks.section import Section
 from surefoot.tasks.setup import SetupTask
+from surefoot.tasks.writing import inline
 
 Model = TypeVar("Model", bound=Section)
 
@@ -39,7 +40,7 @@ class TaskFile:
         document = tomlkit.parse(read_text(self.path, MOST_BYTES))
         table = document.setdefault(_as_typed(document, name), tomlkit.table())
         for key, value in settings.items():
-            table[_as_typed(table, key)] = _inline(value)
+            table[_as_typed(table, key)] = inline(value)
         text = tomlkit.dumps(document)
         check(validate(self._floor_model(), tomllib.loads(text), "the drawing", self.path.parent))
         with whole(self.path.resolve()) as draft:
@@ -54,15 +55,3 @@ class TaskFile:
 
 def _as_typed(table: Any, key: str) -> str:
     return next((typed for typed in table if typed.lower() == key), key)
-
-
-def _inline(value: Any) -> Any:
-    if isinstance(value, dict):
-        table = tomlkit.inline_table()
-        table.update({key: _inline(one) for key, one in value.items()})
-        return table
-    if isinstance(value, list):
-        array = tomlkit.array()
-        array.extend(map(_inline, value))
-        return array
-    return value

@@ -9,6 +9,7 @@ from surefoot.clock import WallClock
 from surefoot.errors import InputError
 from surefoot.robots.tracked import Link, TrackedRobot, keys
 from surefoot.tasks.tracked import BrokerSection, LimitsSection, TrackedSection
+from surefoot.tasks.writing import inline
 
 if TYPE_CHECKING:
     from surefoot.robots.tracked.mqtt_link import Login
@@ -51,7 +52,8 @@ def robot_table(section: TrackedSection) -> str:
     """Return the lines of a task file that reach a real robot."""
     link = {"mqtt"} if section.mqtt else {"port", "baud"}
     settings = section.model_dump(include={"kind", "name", *link})
-    return tomlkit.dumps({"robot": settings}).rstrip()
+    # With no heading of its own, the broker can be pasted anywhere under [robot].
+    return tomlkit.dumps({"robot": {key: inline(one) for key, one in settings.items()}}).rstrip()
 
 
 def _link(section: TrackedSection, key: bytes) -> Link:

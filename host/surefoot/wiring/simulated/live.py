@@ -86,10 +86,8 @@ def _live_tracked(
 
 def side_stage(task: ClimbTask, body: SideBody, clock: Clock, seed: int) -> SideStage:
     marker, size = task.robot.marker, Dimensions(**task.robot.body.scaled())
-    card, (stairs,) = (
-        marker_card(marker.dictionary, marker.id, marker.size),
-        climb_world(task).stairs,
-    )
+    card = marker_card(marker.dictionary, marker.id, marker.size)
+    (stairs,) = climb_world(task).stairs
     span, rng = brief_of(task).x_range, np.random.default_rng(seed)
     return SideStage(body, size, stairs, span, card, floor_markers(), clock, rng)
 

@@ -69,9 +69,8 @@ def simulated_mission_rig(task: MissionTask, seed: int, stream: int = 0) -> tupl
 def practise(task: MissionTask, run: ClimbRun, desk: Desk) -> None:
     """Learn on a copy of the obstacle, with the floor that lies before it."""
     climb, seed = run.manifest.task, run.manifest.seed
-    obstacle = next(
-        each for each in obstacles_of(task) if each.kind == obstacle_kind(climb.obstacle)
-    )
+    kind = obstacle_kind(climb.obstacle)
+    obstacle = next(each for each in obstacles_of(task) if each.kind == kind)
     foot = obstacle.place(climb.start / 2)
     patches = [patch for patch in task.simulation.patches if covers(patch.area, *foot)]
     floor = patches[-1] if patches else task.simulation.floor

@@ -24,7 +24,7 @@ from surefoot_sim.stage import Stage
 HEADING = "# For `surefoot sim rig`, which rewrites the port and source each time that it starts.\n"
 LIFT = 0.15  # metres
 
-Acts = dict[str, tuple[str, Callable[[], object]]]  # by the word to type: what it does, and that
+Acts = dict[str, tuple[str, Callable[[], object]]]  # by the word to type, each with its help
 
 
 def rehearsal(path: Path, rise: float | None, seed: int) -> AbstractContextManager[Acts]:
