@@ -94,11 +94,11 @@ def test_two_hosts_cannot_share_a_serial_port(tmp_path):
 @pytest.mark.parametrize("link", ["mosquitto", "embedded"])
 def test_a_second_host_is_refused_by_a_robot_whose_first_host_is_idle(tmp_path, link):
     with hardware_in_the_loop(tmp_path, link, silence=2) as loop, real_robot(loop.section) as robot:
-        session = robot._session
+        session = robot._connection._session
         with pytest.raises(DeviceError, match="program is driving"), real_robot(loop.section):
             pass
         assert robot.move(Travel(0.05, 0.05)).ending == "done"
-        assert robot._session is session
+        assert robot._connection._session is session
 
 
 def test_the_successor_of_a_killed_host_gets_in(tmp_path):
@@ -126,7 +126,7 @@ def test_commands_flow_again_after_an_exception_in_the_network_thread(tmp_path):
         hardware_in_the_loop(tmp_path, "mosquitto", silence=2) as loop,
         real_robot(loop.section) as robot,
     ):
-        client = robot._link._client
+        client = robot._connection._link._client
         faults, received = [RuntimeError()], client.on_message
 
         def fail_once(*arguments):

@@ -157,6 +157,13 @@ class Reading(NamedTuple):
     latched: Ending | None  # why the robot will not move until it is re-armed
     hazard: Ending | None  # "tilted" or "fault", for as long as that holds
 
+    @classmethod
+    def from_wire(cls, telemetry: messages.Telemetry) -> Self:
+        codes = telemetry.latch, telemetry.hazard
+        latched, hazard = (ENDINGS.get(code, "unknown") if code else None for code in codes)
+        left, right, flipper, pitch, roll = (value / 1000 for value in telemetry[5:])
+        return cls(left, right, flipper, pitch, roll, latched, hazard)
+
 
 class Sample(NamedTuple):
     """The robot's sensors during a motion. Time and travel count from its start."""

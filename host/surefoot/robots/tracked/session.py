@@ -12,6 +12,7 @@ from surefoot_protocol.framing import MAX_VALUE, Codec
 from surefoot_protocol.ticks import elapsed
 
 RESEND = 0.1  # seconds without an answer before a line is sent again
+_JOINING = 20.0  # seconds to wait for a welcome; a board takes some ten to join Wi-Fi
 
 
 class Link(Protocol):
@@ -55,11 +56,12 @@ class Silence(DeviceError):
 class Session:
     """Granted by the robot to one host, and over when either side restarts."""
 
-    def __init__(self, link: Link, codec: Codec, clock: Clock, patience: float) -> None:
+    def __init__(self, link: Link, codec: Codec, clock: Clock) -> None:
         """Shake hands, which takes a ticket from the robot and then presents it."""
         self._link, self._codec, self._clock = link, codec, clock
         self._ids, self._holds = itertools.count(1), itertools.count(1)
-        self.welcome = self._shake_hands(clock.now() + patience)
+        self.welcome = self._shake_hands(clock.now() + _JOINING)
+        self.lost = False
         self._stamp: int = self.welcome.stamp
         self._stamped = clock.now()
 
@@ -83,6 +85,7 @@ class Session:
             if message.session != self.welcome.session:
                 continue
             if type(message) is messages.Error and message.code == messages.NO_SESSION:
+                self.lost = True
                 raise SessionLost
             if message.id == request.id:
                 # After days of silence the clock may have wrapped, and any answer is newer.
