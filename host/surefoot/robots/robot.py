@@ -7,6 +7,8 @@ from surefoot.errors import DeviceError
 
 CARE_PERIOD = 60.0  # seconds between checks of the battery
 
+MoveEnding = Literal["done", "stalled", "stopped"]
+
 
 class Travel(NamedTuple):
     """Metres rolled by the left and right wheel or track; negative is backwards."""
@@ -23,7 +25,7 @@ class Motion(NamedTuple):
     """
 
     travel: Travel
-    ending: Literal["done", "stalled", "stopped"]
+    ending: MoveEnding
 
 
 class Health(NamedTuple):

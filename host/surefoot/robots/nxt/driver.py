@@ -5,13 +5,13 @@ import math
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Literal, TypeVar
+from typing import TypeVar
 
 from surefoot.clock import Clock
 from surefoot.errors import DeviceError, InputError
 from surefoot.robots.nxt.commands import LINK_FAULTS, Commands
 from surefoot.robots.nxt.serial_socket import LinkError, Port, SerialSocket
-from surefoot.robots.robot import CARE_PERIOD, Health, Motion, Robot, Travel
+from surefoot.robots.robot import CARE_PERIOD, Health, Motion, MoveEnding, Robot, Travel
 
 Result = TypeVar("Result")
 
@@ -73,14 +73,16 @@ class NxtRobot(Robot):
             raise InputError(f"a wheel may travel at most {MAX_TRAVEL:g} m in a move, not {travel}")
         self.check_armed()
         before = self._insist(self._prepare)
-        ending: Literal["done", "stalled", "stopped"]
         try:
             ending = self._drive([round(metres / self._metres_per_degree) for metres in travel])
-            for port in self._ports if ending != "stopped" else []:
-                self._commands.hold(port)
+            for port in self._ports:
+                if not self._stopped.is_set():  # holding would power a motor that was just cut
+                    self._commands.hold(port)
             after = self._counts_at_rest()
             self._commands.release_all()
             self._lost_moves = 0
+            if self._stopped.is_set():  # even a late stop leaves the wheels to coast
+                ending = "stopped"
         except LINK_FAULTS as fault:
             # The brick may or may not have obeyed, so the move is given up and never sent again.
             self._recover()
@@ -135,9 +137,17 @@ class NxtRobot(Robot):
             self._commands.clear_goal(port)
         return counts
 
-    def _drive(self, degrees: list[int]) -> Literal["done", "stalled", "stopped"]:
+    def _drive(self, degrees: list[int]) -> MoveEnding:
         wheels = dict(zip(self._ports, degrees, strict=True))
         furthest = max(map(abs, degrees))
+        self._start(wheels, furthest)
+        ending = self._follow(wheels, 2 + 3 * furthest / (self._power * DEGREES_PER_POWER_SECOND))
+        if self._stopped.is_set():
+            self._commands.release_all()  # the stop may have overtaken a start
+            return "stopped"
+        return ending
+
+    def _start(self, wheels: dict[int, int], furthest: int) -> None:
         for port in sorted(wheels, key=lambda port: wheels[port] != 0):  # a pivot is held first
             if self._stopped.is_set():
                 break
@@ -147,8 +157,11 @@ class NxtRobot(Robot):
                 power = max(round(self._power * abs(wheels[port]) / furthest), MIN_POWER)
                 self._commands.start(port, power if wheels[port] > 0 else -power, abs(wheels[port]))
 
+    def _follow(self, wheels: dict[int, int], seconds: float) -> MoveEnding:
+        """Poll the wheels in turn. A stop waits for a poll that is on the radio, and no more."""
         now = self._clock.now()
-        deadline = now + 2 + 3 * furthest / (self._power * DEGREES_PER_POWER_SECOND)
+        deadline = now + seconds
+        # For each wheel that is still running, its count when it last moved, and when that was.
         progress = {port: (math.inf, now) for port in wheels if wheels[port]}
         while progress and not self._stopped.is_set():
             port = next(iter(progress))
@@ -162,9 +175,6 @@ class NxtRobot(Robot):
                 if now > deadline or (not moved and now > since + STALL_SECONDS):
                     return "stalled"
                 self._clock.sleep(POLL_PAUSE)
-        if self._stopped.is_set():
-            self._commands.release_all()  # the stop may have overtaken a start
-            return "stopped"
         return "done"
 
     def _counts_at_rest(self) -> list[int]:

@@ -151,6 +151,17 @@ def test_a_stop_at_any_moment_before_the_wheels_finish_cuts_the_move_short():
         assert max(wire.rolled()) < 0.15
 
 
+def test_nothing_powers_a_motor_again_after_a_stop_at_any_moment():
+    for moment in EVERY_MOMENT:
+        wire, counter = Wire(), itertools.count()
+        with wire.robot as robot:
+            wire.meddle = lambda _, c=counter, m=moment, r=robot: next(c) == m and r.stop()
+            ending = robot.move(AHEAD).ending
+        after = wire.sent[wire.sent.index(b"\x80\4\xff" + bytes(9), 1) :]
+        assert not any(sent[1] == 4 and sent[4] for sent in after)
+        assert ending == "stopped"
+
+
 def garbled(reply, noise):
     """Return a reply with a byte changed, cut short, lengthened or replaced by noise."""
     at = noise.randrange(len(reply))
