@@ -27,11 +27,7 @@ class SharedBody:
 
     def __init__(self, server: "BodyServer") -> None:
         self._body, self._lock = server.body, server.lock
-        size = server.body.size
-        self.footprint = (
-            size.wheelbase + 2 * size.wheel_radius,
-            size.track_gauge + 2 * size.wheel_radius,
-        )
+        self.footprint = server.body.size.footprint
 
     def truth(self) -> "Truth":
         with self._lock:

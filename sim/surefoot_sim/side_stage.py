@@ -44,7 +44,7 @@ class SideStage:
         self.lift = 0.0  # metres by which someone holds the robot off the ground
         self.covered = False  # its marker
         self.twin: tuple[float, float] | None = None  # where a second copy hangs on the wall
-        self._flank = size.track_gauge + 2 * size.wheel_radius
+        self._flank = size.footprint[1]
         self._track = belt_card(size.wheelbase, size.wheel_radius, size.wheel_radius, 0.2)
         self._flipper = belt_card(
             size.flipper_length, size.wheel_radius, size.flipper_tip_radius, 0.35

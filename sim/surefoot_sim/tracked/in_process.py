@@ -39,7 +39,7 @@ class InProcessRobot:
 
     def __init__(self, body: Body, clock: Clock, key: bytes, limits: dict[str, int]) -> None:
         self.in_range: Callable[[Truth], bool] | None = None
-        self._body, self._clock = body, clock
+        self._body, self._clock, self.footprint = body, clock, body.size.footprint
         self._lock = threading.RLock()
         self._radio = _Radio(lambda: self.in_range is None or self.in_range(body.truth()))
         self._origin, self._milliseconds = clock.now(), 0
@@ -67,11 +67,6 @@ class InProcessRobot:
     def true_pose(self) -> tuple[float, float, float]:
         truth = self.truth()
         return truth.x, truth.y, truth.heading
-
-    @property
-    def footprint(self) -> tuple[float, float]:
-        size = self._body.size
-        return size.wheelbase + 2 * size.wheel_radius, size.track_gauge + 2 * size.wheel_radius
 
     def open(self) -> None:
         """There is nothing to open."""

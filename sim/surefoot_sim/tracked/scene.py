@@ -19,6 +19,10 @@ class Dimensions:
     flipper_mass: float
     flipper_torque: float
 
+    @property
+    def footprint(self) -> tuple[float, float]:
+        return self.wheelbase + 2 * self.wheel_radius, self.track_gauge + 2 * self.wheel_radius
+
 
 @dataclass(frozen=True)
 class Noise:
