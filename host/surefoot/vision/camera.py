@@ -2,6 +2,7 @@
 
 import os
 import threading
+import time
 from typing import Protocol, Self
 
 import cv2
@@ -11,9 +12,11 @@ from surefoot.arrays import Picture
 from surefoot.clock import Clock
 from surefoot.errors import DeviceError
 
-FRAME_TIMEOUT = 1.0  # seconds
 SILENT = "the camera sends no pictures; check its cable"
-STREAM_TIMEOUT = 5000  # milliseconds, for a stream to open or to send more
+FRAME_TIMEOUT = 1.0  # seconds, as are the rest
+OPEN_TIMEOUT = 5.0  # for a first frame, and for a stream to open or to send more
+SETTLING = 1.0  # for which a webcam's first frames are too dark or too bright
+LEAST_WAIT = 0.007  # more than another thread's turn, and less than the gap between frames
 
 
 class Camera(Protocol):
@@ -38,6 +41,7 @@ class LiveCamera:
         self, source: int | str, size: tuple[int, int], latency: float, clock: Clock
     ) -> None:
         self._source, self._size, self._latency, self._clock = source, size, latency, clock
+        self._is_stream = "://" in str(source)
         self._frame: tuple[Picture, float] | None = None
         self._arrived = threading.Condition()
         self._closing = threading.Event()
@@ -49,41 +53,74 @@ class LiveCamera:
         capture = cv2.VideoCapture()
         if not self._open(capture):
             raise DeviceError(
-                "cannot open the camera; check camera.source, and that no other program is using it"
+                "cannot open the camera; check camera.source, that this terminal may use the "
+                "camera, and that no other program is using it"
             )
         if capture.get(cv2.CAP_PROP_FRAME_COUNT) > 0:
             capture.release()
             raise DeviceError("camera.source is a recording; give its path, or a live camera")
         self._thread = threading.Thread(target=self._drain, args=(capture,), daemon=True)
         self._thread.start()
+        with self._arrived:  # the first frame takes far longer than the rest
+            self._arrived.wait_for(lambda: self._frame is not None, OPEN_TIMEOUT)
         return self
 
     def __exit__(self, *exception: object) -> None:
         self._closing.set()
-        self._thread.join(FRAME_TIMEOUT)
+        # A thread that comes back from OpenCV as the program ends would abort it.
+        self._thread.join(OPEN_TIMEOUT + FRAME_TIMEOUT)
 
     def read(self) -> tuple[Picture, float] | None:
         with self._arrived:
             return self._frame if self._arrived.wait(FRAME_TIMEOUT) else None
 
     def _open(self, capture: cv2.VideoCapture) -> bool:
-        if isinstance(self._source, str) and "://" in self._source:
-            waits = cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, cv2.CAP_PROP_READ_TIMEOUT_MSEC
-            settings = [value for wait in waits for value in (wait, STREAM_TIMEOUT)]
-            return capture.open(self._source, cv2.CAP_FFMPEG, settings)
+        self._empty_at = self._clock.now()  # when no frame was last waiting to be read
+        if self._is_stream:
+            wait = round(1000 * OPEN_TIMEOUT)
+            settings = [
+                *(cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, wait),
+                *(cv2.CAP_PROP_READ_TIMEOUT_MSEC, wait),
+                *(cv2.CAP_PROP_N_THREADS, 1),  # or H.264 is held back a frame for each core
+            ]
+            return capture.open(str(self._source), cv2.CAP_FFMPEG, settings)
         if opened := capture.open(self._source):
             capture.set(cv2.CAP_PROP_FRAME_WIDTH, self._size[0])
             capture.set(cv2.CAP_PROP_FRAME_HEIGHT, self._size[1])
+            self._let_exposure_settle(capture)
         return opened
+
+    def _let_exposure_settle(self, capture: cv2.VideoCapture) -> None:
+        capture.grab()
+        settled = self._clock.now() + SETTLING
+        while self._clock.now() < settled and capture.grab():
+            pass
 
     def _drain(self, capture: cv2.VideoCapture) -> None:
         while not self._closing.is_set():
-            delivered, picture = capture.read()
-            if delivered:
-                picture.flags.writeable = False
-                with self._arrived:
-                    self._frame = (np.asarray(picture, np.uint8), self._clock.now() - self._latency)
-                    self._arrived.notify_all()
-            elif not self._closing.wait(FRAME_TIMEOUT):  # it may have been plugged in again
-                self._open(capture)
+            if not self._pass_on(capture):
+                capture.release()  # a device that is held open comes back under another number
+                if not self._closing.wait(FRAME_TIMEOUT):
+                    self._open(capture)
         capture.release()
+
+    def _pass_on(self, capture: cv2.VideoCapture) -> bool:
+        """Date a frame from the start of the latest read that had to wait.
+
+        After a stall, and as a stream opens, old frames come all at once, and so stay old.
+        """
+        asked, worked = self._clock.now(), time.thread_time()
+        try:
+            delivered, picture = capture.read()
+        except cv2.error:  # as for an empty JPEG from a USB camera
+            return False
+        took = self._clock.now() - asked
+        if not delivered or took >= OPEN_TIMEOUT:  # a stream that times out gives a leftover frame
+            return False
+        if took - (time.thread_time() - worked) > LEAST_WAIT:
+            self._empty_at = asked
+        picture.flags.writeable = False
+        with self._arrived:
+            self._frame = (np.asarray(picture, np.uint8), self._empty_at - self._latency)
+            self._arrived.notify_all()
+        return True

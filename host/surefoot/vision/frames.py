@@ -14,6 +14,7 @@ REMEMBERED_FRAMES = 64
 CHECKED_ROWS = 120
 
 FROZEN = "the camera's picture is frozen; plug it in again"
+LATE = "the camera's pictures come too late; check its connection, or lower its resolution"
 BUMPED = (
     "the camera has moved since it was calibrated, or its view is blocked; clear the view, "
     "or else stop, run `surefoot calibrate`, and resume"
@@ -50,7 +51,7 @@ class Frames:
                 continue
             if taken >= since:
                 return picture
-            trouble = FROZEN
+            trouble = LATE
         raise NotSeenError(trouble)
 
     def check_aim(self, picture: Picture) -> None:

@@ -115,7 +115,7 @@ def observed(monkeypatch):
     [
         (covered, "marker is lost"),
         (frozen, "frozen"),
-        (stale, "frozen"),
+        (stale, "too late"),
         (unplugged, "no pictures"),
         (twin_marker, "more than one"),
         (resized, "320x240"),
