@@ -3,6 +3,7 @@
 from surefoot_onboard.gate import TICK_MS, Limits
 from surefoot_onboard.motions import ActionMotion, Motion, OptionMotion, SkillMotion, is_valid
 from surefoot_onboard.pilot import Pilot
+from surefoot_onboard.tenancy import Tenancy
 from surefoot_onboard.trail import Trail
 from surefoot_protocol import messages as m
 from surefoot_protocol.framing import Codec
@@ -34,32 +35,31 @@ class Executor:
         limits: Limits,
     ) -> None:
         self._pilot = Pilot(hardware, limits)
-        self._link, self._clock, self._entropy, self._limits = link, clock, entropy, limits
-        self._codec = Codec(key)
+        self._link, self._clock, self._limits = link, clock, limits
+        self._codec, self._tenancy = Codec(key), Tenancy(entropy)
         self._battery = getattr(hardware, "battery", None)
         self._steps: dict[int, m.Step] = {}
         self._now = self._ticked = self._tick_due = self._told = clock() & MASK
-        self._silence = m.HOLD_MS  # since the host last proved that it was there
-        self._since_hold = m.HOLD_MS
-        self._motion_id = self._hold_id = 0
-        self._result: m.Result | None = None
-        self._ticket = self._draw_ticket()
-        self._open(0, 0)
+        self._forget_commands()
         self._pilot.gate.sense()
+
+    def _forget_commands(self) -> None:
+        self._pilot.halt(m.CANCELLED)
+        self._pilot.report = None
+        self._command_id = self._code = 0  # the newest command, and its error if it was refused
+        self._motion_id = self._armed_id = 0  # the latest motion that ran, and the latest rearm
+        self._barrier = 0  # the highest id of a stop or cancel
+        self._result: m.Result | None = None
+        self._trail, self._acting = Trail(0), False
 
     def engaged(self) -> bool:
         """Tell whether a host holds the robot or a motion is running."""
-        return self._held() or self._pilot.motion is not None
-
-    def _held(self) -> bool:
-        return min(self._silence, self._since_hold) < m.HOLD_MS
+        return self._tenancy.held() or self._pilot.motion is not None
 
     def step(self) -> bool:
         """Run the control tick if it is due, then serve the link. Return whether a line came."""
         now = self._clock() & MASK
-        passed = elapsed(self._now, now)
-        self._silence = min(self._silence + passed, m.HOLD_MS)
-        self._since_hold = min(self._since_hold + passed, m.HOLD_MS)
+        self._tenancy.wait(elapsed(self._now, now))
         self._now = now
         late = elapsed(self._tick_due, now)
         if late >= 0:
@@ -74,13 +74,14 @@ class Executor:
         return bool(lines)
 
     def _tick(self) -> None:
-        self._pilot.tick(elapsed(self._ticked, self._now), self._silence < self._limits.silence)
+        silence = self._tenancy.silence
+        self._pilot.tick(elapsed(self._ticked, self._now), silence < self._limits.silence)
         self._ticked = self._now
         if self._pilot.motion and elapsed(self._told, self._now) >= _TELEMETRY_MS:
             self._told = self._now
             self._tell(self._motion_id)
         self._report()
-        if self._silence >= m.RETRACE_MS and not (self._pilot.motion or self._pilot.latch):
+        if silence >= m.RETRACE_MS and not (self._pilot.motion or self._pilot.latch):
             self._retrace()
 
     def _retrace(self) -> None:
@@ -94,7 +95,7 @@ class Executor:
         report, self._pilot.report = self._pilot.report, None
         if not report:
             return
-        header, earlier = (self._session, self._motion_id, self._now), self._result
+        header, earlier = self._header(self._motion_id), self._result
         result = m.Result(*header, *report)
         self._trail.note(result, self._acting)
         if earlier and self._trail.retracing:  # it counts as more of the action that was cut off
@@ -107,23 +108,18 @@ class Executor:
         self._send(result)
 
     def _receive(self, message: "Any") -> None:
-        kind = type(message)
+        kind, tenancy = type(message), self._tenancy
         if kind is m.Hello:
             self._greet(message)
         elif kind is m.Hold:
-            # It keeps other hosts out, but never a motion going. Each counts once.
-            if self._session and message.session == self._session and message.id > self._hold_id:
-                self._hold_id, self._since_hold = message.id, 0
-        elif kind in _COMMANDS or kind in _SIGNALS:
-            if message.id <= 0:
-                return
-            if not self._session or message.session != self._session:
+            if tenancy.covers(message.session):
+                tenancy.hold(message.id)
+        elif (kind in _COMMANDS or kind in _SIGNALS) and message.id > 0:
+            if not tenancy.covers(message.session):
                 self._send(m.Error(message.session, message.id, self._now, m.NO_SESSION, 0))
                 return
-            # The stamp proves that the host was there at that time. Replaying it proves no more.
             age = elapsed(message.stamp, self._now)
-            if 0 <= age < self._silence:
-                self._silence = age
+            tenancy.hear(age)
             self._trail.hear(message.stamp)
             if kind in _COMMANDS:
                 self._command(message, 0 <= age < self._limits.silence)
@@ -131,32 +127,19 @@ class Executor:
                 self._signal(message)
 
     def _greet(self, hello: m.Hello) -> None:
-        ours = self._session and hello.session == self._session and hello.id == self._owner
+        tenancy = self._tenancy
         if hello.major != m.MAJOR:
             self._send(m.Error(0, hello.id, self._now, m.BAD_VERSION, m.MAJOR))
-        elif ours:
-            self._welcome(self._session, hello.id, 1)
-        elif self._held():
+        elif tenancy.was_opened_by(hello):
+            self._welcome(tenancy.session, hello.id, 1)
+        elif tenancy.held():
             self._send(m.Error(0, hello.id, self._now, m.BUSY, 0))
-        elif hello.session == self._ticket:
-            # Each ticket opens one session, so nothing recorded earlier can open another.
-            self._open(self._ticket, hello.id)
-            self._ticket = self._draw_ticket()
-            self._welcome(self._session, hello.id, 1)
+        elif hello.session == tenancy.ticket:
+            self._forget_commands()
+            tenancy.begin(hello.id, self._limits.silence)  # a hello has no stamp to prove anything
+            self._welcome(tenancy.session, hello.id, 1)
         else:
-            self._welcome(self._ticket, hello.id, 0)
-
-    def _open(self, session: int, owner: int) -> None:
-        self._pilot.halt(m.CANCELLED)
-        self._pilot.report = None
-        self._session, self._owner = session, owner
-        self._silence = self._limits.silence if session else m.HOLD_MS
-        self._command_id = self._motion_id = self._armed_id = self._barrier = self._code = 0
-        self._hold_id, self._since_hold = 0, m.HOLD_MS
-        self._result, self._trail, self._acting = None, Trail(0), False
-
-    def _draw_ticket(self) -> int:
-        return (int.from_bytes(self._entropy(4), "big") & MASK) or 1
+            self._welcome(tenancy.ticket, hello.id, 0)
 
     def _welcome(self, session: int, nonce: int, granted: int) -> None:
         limits = self._limits
@@ -181,12 +164,13 @@ class Executor:
         elif kind is m.Fetch:
             if message.id == self._motion_id and 0 <= message.first < pilot.recorder.count:
                 values = pilot.recorder.line(message.first)
-                self._send(m.Trace(self._session, message.id, self._now, message.first, values))
+                self._send(m.Trace(*self._header(message.id), message.first, values))
         elif kind is m.Measure:
             if self._battery:
-                self._send(m.Battery(self._session, message.id, self._now, *self._battery()))
+                self._send(m.Battery(*self._header(message.id), *self._battery()))
         elif kind is m.Bye:
-            self._open(0, 0)
+            self._forget_commands()
+            self._tenancy.end()
         else:
             # Whatever the host sent before this and is still on its way must not run.
             self._barrier = max(self._barrier, message.id)
@@ -208,8 +192,7 @@ class Executor:
             else:
                 self._tell(command.id)
         elif command.id == self._command_id:
-            header = (self._session, command.id, self._now)
-            latch = self._pilot.latch
+            header, latch = self._header(command.id), self._pilot.latch
             self._send(m.Error(*header, self._code, latch) if self._code else m.Ack(*header))
 
     def _obey(self, command: "Any") -> int:
@@ -265,7 +248,10 @@ class Executor:
 
     def _tell(self, about: int) -> None:
         latch, gate = self._pilot.latch, self._pilot.gate
-        self._send(m.Telemetry(self._session, about, self._now, latch, gate.hazard, *gate.sensors))
+        self._send(m.Telemetry(*self._header(about), latch, gate.hazard, *gate.sensors))
+
+    def _header(self, about: int) -> tuple[int, int, int]:
+        return self._tenancy.session, about, self._now
 
     def _send(self, message: "Any") -> None:
         self._link.send(self._codec.encode(message))

@@ -58,9 +58,12 @@ class Gate:
         self._limits = limits
         self._watches = [_StallWatch(expected, least) for expected, least in _STALL_DISTANCES]
         self.sensors: Sensors = (0, 0, 0, 0, 0)
-        self.speeds = (0, 0, 0)
         self.hazard = 0  # TILTED or FAULT while that holds
         self.brake()
+
+    def brake(self) -> None:
+        self.speeds = (0, 0, 0)
+        self._hardware.drive(0, 0, 0)
 
     def sense(self) -> None:
         try:
@@ -93,10 +96,6 @@ class Gate:
         )
         self._hardware.drive(*self.speeds)
         return 0
-
-    def brake(self) -> None:
-        self.speeds = (0, 0, 0)
-        self._hardware.drive(0, 0, 0)
 
     def _ramp(self, speed: int, wanted: int) -> int:
         limits = self._limits
