@@ -166,6 +166,55 @@ def test_a_hazard_brakes_and_latches(moving, sensor, safe, unsafe, ending):
     assert type(moving.tell(m.Rearm)) is m.Ack
 
 
+def test_a_tilt_stays_latched_as_a_tilt_though_it_passes_and_a_stop_follows(moving):
+    moving.motors.roll = -786
+    moving.wait(20)
+    moving.motors.roll = 0
+    moving.wait(20)
+    assert moving.tell(m.Stop).latch == m.TILTED
+    assert moving.tell(m.Option, *option())[3:] == (m.LATCHED, m.TILTED)
+
+
+def test_a_tilt_outranks_an_ending_on_the_same_tick(bench):
+    bench.tell(m.Option, *option(sensor=m.PITCH, threshold=1000))
+    bench.motors.pitch = 1400
+    bench.wait(20)
+    assert endings(bench) == [m.TILTED]
+
+
+def test_a_cancel_ends_only_its_own_motion_and_does_not_latch(bench):
+    command = bench.compose(m.Option, *option())
+    bench.deliver(command)
+    bench.wait(100)
+    bench.tell(m.Cancel)
+    assert bench.motors.speeds != STILL
+    bench.deliver(m.Cancel(*command[:3]))
+    assert (bench.motors.speeds, endings(bench)) == (STILL, [m.CANCELLED])
+    assert type(bench.tell(m.Option, *option())) is m.Telemetry
+
+
+def test_a_goodbye_brakes_at_once(moving):
+    assert moving.tell(m.Bye) is None
+    assert moving.motors.speeds == STILL
+
+
+def test_a_new_host_ends_a_lone_skill_and_counts_its_ids_afresh(bench):
+    upload(bench, (option(), m.SUCCEED, m.FAIL))
+    bench.tell(m.Start, 5, 1, 20000, 1)
+    bench.wait(3100, heartbeats=False)
+    assert bench.executor.engaged()
+    bench.connect(nonce=8).last_id = 0
+    assert (bench.motors.speeds, endings(bench)) == (STILL, [])
+    assert type(bench.tell(m.Rearm)) is m.Ack
+
+
+def test_a_refused_command_is_refused_again_when_its_cause_has_gone(moving):
+    command = moving.compose(m.Action, 10, 10, 100, 1000)
+    assert moving.deliver(command).code == m.BUSY
+    moving.deliver(m.Cancel(moving.session, 1, moving.now))
+    assert moving.deliver(command).code == m.BUSY
+
+
 @pytest.mark.parametrize("motor", [0, 1, 2])
 @pytest.mark.parametrize("gain", [0, -1])
 def test_a_jammed_or_backwards_motor_stalls(bench, motor, gain):
@@ -196,6 +245,12 @@ def test_clamps_to_its_limits_and_says_so(bench):
 @pytest.mark.parametrize("bad", [{"sensor": 6}, {"sensor": -1}, {"side": 0}, {"limit": 0}])
 def test_refuses_a_senseless_option(bench, bad):
     assert bench.tell(m.Option, *option(**bad)).code == m.INVALID
+
+
+def test_refuses_an_action_with_no_time_and_a_step_with_no_place(bench):
+    assert bench.tell(m.Action, 10, 10, 100, 0).code == m.INVALID
+    for place in (-1, 32):
+        assert bench.tell(m.Step, *option(), 5, place, m.SUCCEED, m.FAIL).code == m.INVALID
 
 
 @pytest.mark.parametrize(

@@ -73,6 +73,49 @@ def test_a_stop_or_a_tilt_ends_it(trouble):
     assert bench.motors.positions == before
 
 
+def test_a_stamp_from_before_the_end_of_the_move_does_not_keep_it_there():
+    bench = driven(16)
+    bench.deliver(bench.compose(m.Heartbeat)._replace(stamp=bench.results()[-1].stamp - 1))
+    bench.wait(20_000, heartbeats=False)
+    assert travel(bench) == (0, 0)
+
+
+def test_a_robot_that_was_stopped_at_rest_does_not_set_off():
+    bench = driven(16)
+    bench.deliver(bench.compose(m.Stop)._replace(stamp=bench.now - 9000))
+    before = bench.motors.positions.copy()
+    bench.wait(20_000, heartbeats=False)
+    assert bench.motors.positions == before
+
+
+def test_a_host_that_asks_on_the_way_back_is_not_given_the_outdated_result():
+    bench = driven(16)
+    cut_off = bench.results()[-1]
+    bench.wait(800, heartbeats=False)
+    again = m.Action(bench.session, cut_off.id, bench.now, *MOVES[-1], 300, 9000)
+    assert type(bench.deliver(again)) is m.Telemetry
+
+
+def test_a_stall_on_the_way_back_ends_it():
+    bench = driven(16)
+    bench.motors.gains[0] = 0
+    bench.wait(2000, heartbeats=False)
+    bench.motors.gains[0], before = 1, bench.motors.positions.copy()
+    bench.wait(20_000, heartbeats=False)
+    assert (bench.motors.positions, bench.results()[-1].ending) == (before, m.STALLED)
+
+
+@pytest.mark.parametrize("move", [(2000, 0), (0, 2000)])
+def test_a_long_move_is_given_the_time_to_be_undone(move):
+    bench = Workbench().connect()
+    bench.tell(m.Retrace, 1)
+    bench.tell(m.Action, *move, 300, 20_000)
+    bench.wait(6000)
+    bench.wait(20_000, heartbeats=False)
+    assert travel(bench) == (0, 0)
+    assert bench.results()[-1].duration > 12_000
+
+
 def test_nothing_before_a_climb_is_undone():
     bench = driven(16)
     bench.tell(m.Option, *option(limit=1000))
