@@ -14,7 +14,7 @@ from surefoot.errors import DeviceError
 
 SILENT = "the camera sends no pictures; check its cable"
 FRAME_TIMEOUT = 1.0  # seconds, as are the rest
-OPEN_TIMEOUT = 5.0  # for a first frame, and for a stream to open or to send more
+OPEN_TIMEOUT = 5.0  # for the first new frame, and for a stream to open or to send more
 SETTLING = 1.0  # for which a webcam's first frames are too dark or too bright
 LEAST_WAIT = 0.007  # more than another thread's turn, and less than the gap between frames
 
@@ -59,10 +59,11 @@ class LiveCamera:
         if capture.get(cv2.CAP_PROP_FRAME_COUNT) > 0:
             capture.release()
             raise DeviceError("camera.source is a recording; give its path, or a live camera")
+        opened = self._clock.now()
         self._thread = threading.Thread(target=self._drain, args=(capture,), daemon=True)
         self._thread.start()
-        with self._arrived:  # the first frame takes far longer than the rest
-            self._arrived.wait_for(lambda: self._frame is not None, OPEN_TIMEOUT)
+        with self._arrived:  # a stream starts with the frames that piled up as it opened
+            self._arrived.wait_for(lambda: self._empty_at >= opened, OPEN_TIMEOUT)
         return self
 
     def __exit__(self, *exception: object) -> None:

@@ -29,11 +29,12 @@ def recorded_pictures(path: Path) -> Iterator[Picture]:
     else:
         video = cv2.VideoCapture(str(path.absolute()), cv2.CAP_FFMPEG)
         try:
-            if not video.grab():
+            delivered, picture = video.read()
+            if not delivered:
                 raise InputError(f"cannot read {path}; give a video, a picture or a folder of them")
-            yield np.asarray(video.retrieve()[1], np.uint8)
-            while video.grab():
-                yield np.asarray(video.retrieve()[1], np.uint8)
+            while delivered:
+                yield np.asarray(picture, np.uint8)
+                delivered, picture = video.read()
         finally:
             video.release()
 
