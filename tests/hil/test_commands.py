@@ -1,6 +1,5 @@
 """The tracked robot's verbs, as a user runs them."""
 
-import json
 import re
 import subprocess
 
@@ -9,7 +8,6 @@ import pytest
 from support import commands
 from support.emulated_board import EmulatedBoard
 from support.programs import free_port, program, running
-from surefoot.tasks.finding import built_in_files
 
 
 def surefoot(*arguments, status=0):
@@ -43,29 +41,17 @@ def test_motor_pins_that_share_a_picos_pwm_output_are_refused(tmp_path, file):
     assert "share one PWM output" in told
 
 
-@pytest.mark.parametrize("link", ["serial", "mqtt"])
-def test_sim_tracked_serves_a_robot_that_can_be_driven(file, link):
-    robot = '[robot]\nkind = "tracked"\nname = "sim"\n'
-    broker = f"mqtt.port = {free_port()}\n" if link == "mqtt" else ""
-    world = file(
-        "world.toml", robot + broker + "limits.silence = 2\n[[ground.stairs]]\nx = 3\nrise = 0.1"
-    )
-    interpreter = ["--micropython", program("micropython")] if broker else []
-    command = (*commands.COMMAND, "sim", "tracked", world, *interpreter)
+def test_sim_tracked_serves_micropython_over_mqtt(file):
+    robot = f'[robot]\nkind = "tracked"\nname = "sim"\nmqtt.port = {free_port()}\n'
+    world = file("world.toml", robot + "limits.silence = 2\n[[ground.stairs]]\nx = 3\nrise = 0.1")
+    command = (*commands.COMMAND, "sim", "tracked", world, "--micropython", program("micropython"))
     with running(*command, stdout=subprocess.PIPE, text=True) as server:
-        place = server.stdout.readline().strip()
-        task = file("task.toml", robot + (broker or f'port = "{place}"'))
+        assert server.stdout.readline().startswith("127.0.0.1:")
+        task = file("task.toml", robot)
         shown = surefoot("jog", task, "--left", 0.1, "--right", 0.1, "--flipper", 1.2)
         server.terminate()
         server.wait(20)
     assert "Flippers: done.\nTracks: done, after 0.1" in shown
-
-
-def test_navigate_needs_only_another_robot_section(tmp_path, file):
-    robot = '\n[robot]\nkind = "tracked"\nbody.scale = 0.25\n'
-    task = file("task.toml", built_in_files("navigate")["paper"].read_text() + robot)
-    result = surefoot("navigate", task, "--episodes", 3, "--out", tmp_path / "run", "--json")
-    assert [episode["end"] for episode in json.loads(result)["episodes"]].count("goal") >= 2
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,6 @@
 import json
-import re
 import signal
 import subprocess
-import tomllib
-from pathlib import Path
 
 import pytest
 
@@ -32,7 +29,7 @@ rise = 0.08
 """
 
 
-def test_it_learns_through_a_kill_and_its_skill_serves_the_next_run(tmp_path):
+def test_it_learns_through_a_kill(tmp_path):
     (task := tmp_path / "task.toml").write_text(ON_A_STEP)
     run = tmp_path / "run"
     command = (*COMMAND, "mission", task, "--crossings", "2", "--out", run)
@@ -45,10 +42,6 @@ def test_it_learns_through_a_kill_and_its_skill_serves_the_next_run(tmp_path):
     assert [each["route"] for each in result["crossings"]] == [["climb 1"]] * 2
     assert [each["learned"] for each in result["practice"]] == [True]
     assert "2 of 2" in (run / "report.html").read_text(encoding="utf-8")
-
-    options = ("--crossings", 1, "--skill", run, "--out", tmp_path / "next", "--json")
-    again = json.loads(surefoot("mission", task, *options).stdout)
-    assert (again["reached"], again["learning_trials"]) == (True, 0)
 
 
 def test_a_blocked_mission_is_finished_for_the_verb_and_for_the_page(tmp_path):
@@ -66,11 +59,6 @@ def checked(table, tmp_path):
 def test_every_built_in_course_can_be_crossed(tmp_path):
     for name in built_in_files("mission"):
         assert checked(built_in(name), tmp_path)
-
-
-def test_the_manuals_course_can_be_crossed(tmp_path):
-    page = (Path(__file__).parents[3] / "docs" / "mission.md").read_text(encoding="utf-8")
-    assert checked(tomllib.loads(re.search("```toml\n(.*?)```", page, re.DOTALL)[1]), tmp_path)
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,12 @@
-"""Whole runs in the simulator. tests/bench/climb.py has the figures over many seeds."""
+"""Whole runs in the simulator. tests/bench/climb.py has the figures over many seeds.
+
+The high step is learned in tests/docs/test_climbing.py.
+"""
 
 import pytest
 
 from support.climbing import climb_task, first_climb, without_model, without_plan
 from surefoot.briefing.climb import new_learner
-from surefoot.climb.observations import TRIAL_SECONDS
-from surefoot.climb.trials import trials_of
 from surefoot.experiments.climb.trials import learn_and_check
 from surefoot.runs.climb_history import ClimbHistory
 from surefoot.wiring.simulated.climb import simulated_climb_rig
@@ -15,27 +16,12 @@ from surefoot.wiring.simulated.demonstrations import demonstrations
 def run(task, seed, logs=()):
     learner, events = new_learner(task, seed, logs), []
     learn_and_check(learner, task, simulated_climb_rig(task, seed), events.append)
-    return learner, ClimbHistory.of(events), events
-
-
-def test_the_high_step_is_learned_from_nothing_and_climbed_backwards():
-    learner, history, events = run(task := climb_task(0.3), 1)
-    assert learner.learned
-    assert learner.manoeuvre().backwards
-    assert history.summary()["trials_to_first_climb"] <= 30
-    assert history.success_rate >= 0.95
-    assert max(trial.now.time for trial in history.trials) <= TRIAL_SECONDS
-    assert all(abs(trial.began.start.x - task.start) < 0.08 for trial in history.trials)
-
-    rebuilt = new_learner(task, 1)
-    for trial in trials_of(events):
-        rebuilt.learn(trial)
-    assert (rebuilt.learned, rebuilt.manoeuvre()) == (True, learner.manoeuvre())
+    return learner, ClimbHistory.of(events)
 
 
 @pytest.mark.parametrize(("rise", "steps", "scale"), [(0.12, 1, 1.25), (0.15, 5, 1)])
 def test_low_steps_and_stairs_are_climbed_forwards(rise, steps, scale):
-    learner, history, _ = run(climb_task(rise, steps, scale), 2)
+    learner, history = run(climb_task(rise, steps, scale), 2)
     assert learner.learned
     assert not learner.manoeuvre().backwards
     assert history.success_rate >= 0.95
@@ -55,7 +41,7 @@ def test_it_takes_longer_without_the_model_or_without_the_plan(ablation, rise, s
 
 def test_the_papers_method_climbs_from_an_operators_driving_and_closes_the_loop():
     task = climb_task(0.12, method="paper", play=0, trials=80)
-    learner, history, _ = run(task, 0, demonstrations(task, 0, 5))
+    learner, history = run(task, 0, demonstrations(task, 0, 5))
     passes = [stage for stage in history.stages() if stage.name.startswith("pass")]
     assert [(stage.name, stage.climbs >= 3) for stage in passes] == [
         ("pass 1", True),

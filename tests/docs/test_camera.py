@@ -1,0 +1,44 @@
+import re
+import tomllib
+from pathlib import Path
+
+from docs.pages import commands, names, tries
+from docs.rehearsal import faults, rehearsing
+from docs.terminal import verb
+
+COURSE = """
+[course]
+bounds = { box = [0.3, 0.3, 1.7, 1.2] }
+goal = { box = [1.5, 0.3, 1.7, 1.2] }
+start = [0.9, 0.6, 0.0]
+"""
+
+
+@tries(block="camera.md sh 1")
+def test_in_a_rehearsal_the_doctor_names_each_fault_until_all_is_well(block):
+    at_a_floor, _ = commands(block)  # the tracked robot's guide is followed with the other
+    with rehearsing(at_a_floor) as rig:
+        task = rig.task
+        assert task.name == "rehearsal.toml"
+        assert rig.acts == {"Enter", *names("camera.md", "`bump`")} - {"away", "touch"}
+        assert "4 markers fit" in verb("calibrate", task).stdout
+        rig.person("bump")
+        rig.person("cover")
+        found = faults(verb("doctor", task, status=1).stdout)
+        assert list(found) == ["task", "calibration", "marker"]
+        assert "surefoot serve" in found["task"]
+        assert "surefoot calibrate" in found["calibration"]
+        assert "uncover" in found["marker"]
+
+        assert "as before" in verb("calibrate", task).stdout
+        task.write_text(task.read_text() + COURSE)
+        rig.person("cover")
+        rig.person()
+        printed = verb("doctor", task).stdout
+    assert len(printed.splitlines()) == 7
+    x, y = map(float, re.search(r"at \((.*), (.*)\)", printed).groups())
+    assert abs(x - 0.9) + abs(y - 0.6) < 0.06
+
+    saved = tomllib.loads(Path("rehearsal-calibration.toml").read_text())
+    keys = {"format", "size", *saved["lens"], *saved["floor"], "error_pixels"}
+    assert {name.rpartition(".")[2] for name in names("camera.md", "`floor.view`")} == keys

@@ -1,0 +1,43 @@
+"""tasks.md, navigation.md and python.md."""
+
+import json
+import math
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from docs.pages import names, spans, table, tries
+from docs.records import events
+from docs.terminal import verb
+from surefoot.choices import AGENTS
+
+
+@tries(task="tasks.md toml 1")
+def test_the_whole_task_is_driven_and_its_result_has_the_keys_listed(task):
+    Path("task.toml").write_text(task)
+    result = json.loads(verb("navigate", "task.toml", "--episodes", 1, "--json").stdout)
+    (episode,) = result["episodes"]
+    *middle, radius = tomllib.loads(task)["course"]["goal"]["circle"]
+    assert episode["end"] == "goal"
+    assert math.dist(events(result["run"], "step")[-1]["next_pose"][:2], middle) < radius + 0.003
+    listed = spans(dict(table("navigation.md", "`--json`"))["`--json`"])
+    assert set(listed) == {*result, *episode, "goal", "out", "limit"}
+
+
+def test_the_agents_are_listed():
+    assert tuple(names("navigation.md", "`rmax`")) == AGENTS
+
+
+@tries(program="python.md python 1")
+def test_the_loop_ends_in_the_goal_and_the_values_rise_toward_it(program):
+    exec(program, made := {})
+    x, y, _ = made["pose"]
+    assert made["course"].goal[int(y * 100), int(x * 100)]
+    facing_it = made["values"][0, 60]
+    assert facing_it[30] < facing_it[100] < facing_it[150] == 1
+
+
+@pytest.mark.parametrize("module", names("python.md", "`surefoot.navigate`"))
+def test_the_modules_that_are_listed_exist(module):
+    __import__(module)
