@@ -2,9 +2,10 @@
 
 import errno
 import io
+import json
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TextIO
 
@@ -22,16 +23,32 @@ def whole(path: Path) -> Iterator[Path]:
         with draft.open("r+b") as file:
             os.fsync(file.fileno())
         draft.replace(path)
+    except OSError as error:
+        error.filename = path if error.filename in (str(draft), draft) else error.filename
+        raise
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()
+
+
+def is_whole(line: bytes) -> bool:
+    """A kill may cut a file's last JSON line short, whereas an editor takes only its newline."""
+    try:
+        return line.endswith(b"\n") or isinstance(json.loads(line), dict)
+    except (ValueError, RecursionError):
+        return False
 
 
 @contextmanager
 def appending(path: Path, *, durable: bool = False) -> Iterator[Callable[[bytes], None]]:
-    """Yield a function that adds all of a line or none of it, and if `durable`, syncs the disk."""
+    """Yield a function that adds all of a JSON line or none, and if `durable`, syncs the disk."""
     with io.FileIO(path, "a+") as file:
         file.seek(0)
-        file.truncate(file.readall().rfind(b"\n") + 1)  # a kill may have left part of a line
+        if tail := file.readall().rpartition(b"\n")[2]:
+            if is_whole(tail):
+                file.write(b"\n")
+            else:
+                file.truncate(file.tell() - len(tail))
 
         def append(line: bytes) -> None:
             end = file.seek(0, os.SEEK_END)
@@ -42,6 +59,13 @@ def appending(path: Path, *, durable: bool = False) -> Iterator[Callable[[bytes]
                 os.fsync(file.fileno())
 
         yield append
+
+
+def is_unused(folder: Path, first_file: str) -> bool:
+    """Tell whether it holds no more than a kill leaves before `first_file` is written whole."""
+    if not folder.is_dir():
+        return not folder.exists()
+    return set(os.listdir(folder)) <= {LOCK, f".{first_file}"}
 
 
 @contextmanager

@@ -11,12 +11,12 @@ from surefoot.errors import InputError
 from surefoot.logs import tables as logs
 from surefoot.robots.nxt.serial_socket import MAX_TELEGRAM
 from surefoot.tasks import loading, navigate
-from surefoot.vision.pictures import MAX_PIXELS
+from surefoot.vision.pictures import MOST_PIXELS
 from surefoot_protocol.framing import MAX_LINE
 
 LIMITS = [
     [loading.MOST_BYTES],
-    [MAX_PIXELS],
+    [MOST_PIXELS],
     [navigate.CourseSection.most_cells],
     [logs.MOST_BYTES, logs.MOST_LINES, logs.MOST_COLUMNS],
     [guard.MOST_BYTES, guard.MOST_RATE],

@@ -16,6 +16,8 @@ from surefoot.vision.labels import labels_from_paint
 from surefoot.vision.pictures import read_picture
 from surefoot.vision.terrain import segment
 
+UNPAINTED = "#f70bd3"  # for the clear parts of a layer; nobody paints in just this colour
+
 
 def edited(terrain: Ints, edits: Sequence[TerrainEdit], resolution: float) -> Ints:
     """Terrains are named by places, since labels differ from photograph to photograph."""
@@ -54,7 +56,7 @@ def painted_terrain(
     """Return the user's own labels, which are painted over the camera's picture, if any."""
     if section.labels is None:
         return None
-    painted = read_picture(section.labels)
+    painted = read_picture(section.labels, UNPAINTED)
     (height, width), size = painted.shape[:2], calibration.size
     if not math.isclose(width / height, size[0] / size[1], rel_tol=0.02):
         raise InputError(

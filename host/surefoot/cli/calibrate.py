@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 LENS_VIEWS = 15
-SETTLING = 1.0  # seconds, for a camera's exposure
+STEPPING_BACK = 1.0  # seconds, for the person to leave the picture
 
 
 def calibrate(
@@ -82,7 +82,7 @@ def _picture_of_markers(task: "SetupTask", recording: Path | None, anew: bool) -
 
             with Terminal(1) as terminal:
                 terminal.ask(PREPARATION[task.kind])
-        devices.clock.sleep(SETTLING)
+            devices.clock.sleep(STEPPING_BACK)
         return next_picture(camera)
 
 

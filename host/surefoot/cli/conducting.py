@@ -10,6 +10,7 @@ from surefoot.wiring.devices import RealDevices
 def conduct_at_terminal(run: Run) -> None:
     """The robot is released before the report is written."""
     task = run.manifest.task
+    run.check_free()
     with Terminal(run.most_rounds) as terminal, reported(run):
         try:
             if not run.finished():

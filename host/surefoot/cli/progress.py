@@ -12,6 +12,7 @@ from surefoot.compiled import compiling_notice
 from surefoot.navigate.episodes import Ended, Stepped
 from surefoot.runs.endings import ENDINGS
 from surefoot.runs.events import Event, Paused, Resumed
+from surefoot.runs.navigate_history import seconds_of
 from surefoot.tasks.mission import PASSAGE_NAMES
 
 
@@ -90,7 +91,7 @@ class Progress:
                 for step in steps
                 if step.mishap or step.action.startswith(PASSAGE_NAMES)
             ]
-            detail += f" and {sum(step.seconds or 0 for step in steps):.0f} s"
+            detail += f" and {seconds_of(steps):.0f} s"
             detail += f": {', '.join(notable)}" * bool(notable)
         mishap = steps[-1].mishap if steps and end == "out" else None
         self._finish(self._unit, ended.episode, mishap if mishap in ENDINGS else end, detail)

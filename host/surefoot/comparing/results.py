@@ -12,7 +12,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from surefoot.comparing.contenders import ComparedTask
 from surefoot.errors import InputError
-from surefoot.files import LOCK, appending, locked, whole
+from surefoot.files import appending, is_unused, locked, whole
 from surefoot.runs.folder import RECORD
 
 FORMAT = 1
@@ -80,7 +80,7 @@ def read_results(path: Path) -> list[Result]:
     results = []
     for number, line in enumerate((path / RESULTS).read_bytes().splitlines(), 1):
         try:
-            results.append(_RESULT.validate_json(line))
+            results += [_RESULT.validate_json(line)] if line.strip() else []
         except ValidationError as error:
             raise InputError(
                 f"line {number} of {path / RESULTS} is damaged; remove it, and its run is redone"
@@ -89,7 +89,7 @@ def read_results(path: Path) -> list[Result]:
 
 
 def _check_same(path: Path, about: dict[str, Any]) -> None:
-    if not path.exists() or {one.name for one in path.glob("*")} <= {LOCK, f".{MANIFEST}"}:
+    if is_unused(path, MANIFEST):
         return
     try:
         before = json.loads((path / MANIFEST).read_bytes())

@@ -77,6 +77,8 @@ class Lab:
         run = open_run(self.folder.run(name))
         if run.finished():
             raise NotNowError(f"{name} has finished; start a new run")
+        self.worker.check_free()
+        run.check_free()
         if not run.manifest.task.robot.simulated:  # it must be a run of the devices that are here
             take_up(run, self.task.path)
         self._conduct(run, paced)
@@ -127,7 +129,8 @@ class Lab:
         self._joystick.press(keys)
 
     def play(self, backwards: bool) -> None:
-        task = self.task.load(ClimbTask)
+        if not isinstance(task := load_whole(self.task.path), ClimbTask):
+            raise NotNowError("play is recorded at an obstacle, and this task has none")
 
         def record(desk: PageDesk) -> None:
             self._stopped, robot = False, task.robot

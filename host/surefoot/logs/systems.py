@@ -1,6 +1,7 @@
 """Which columns of a log play which part in a model."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -9,11 +10,18 @@ from surefoot.climb import robot_model
 from surefoot.climb.induction import System
 from surefoot.errors import InputError
 from surefoot.logs.condensing import condensed
-from surefoot.logs.tables import Log, column_name, read_log
+from surefoot.logs.headers import column_name
+from surefoot.logs.tables import Log, read_log
 
-# Beyond these, a log is not in radians and metres.
+# Beyond these, a log is not in radians, metres and seconds.
 MOST_PITCH, MOST_FLIPPER, MOST_LENGTH = 6.3, 20.0, 20.0
+MOST_INTERVAL, MOST_SPEED = 2.0, 10.0
 STILL = 8.0  # times its row-to-row noise, within which a control did not move
+USUAL_PARTS = {
+    "--control": robot_model.CONTROLS,
+    "--output": robot_model.OUTPUTS,
+    "--guard": ("backwards", "x"),
+}
 
 
 def read_driving(path: Path) -> Log:
@@ -28,6 +36,10 @@ def read_driving(path: Path) -> Log:
         for name in names:
             if (most := np.abs(log.table[name]).max()) > limit:
                 raise InputError(f"{path}: {name} reaches {most:g}; give it as {unit}")
+    if (interval := np.median(np.diff(log.table["time"]))) > MOST_INTERVAL:
+        raise InputError(f"{path}: time moves {interval:g} from row to row; give it as seconds")
+    if (speed := np.quantile(np.abs(np.diff(log.table["travel"])), 0.9) / interval) > MOST_SPEED:
+        raise InputError(f"{path}: travel moves {speed:.0f} a second; give it as metres")
     return condensed(log, robot_model.CONTROLS, robot_model.OUTPUTS)
 
 
@@ -35,23 +47,24 @@ def read_system(
     path: Path, controls: Sequence[str], outputs: Sequence[str], guards: Sequence[str]
 ) -> tuple[Log, System]:
     """Read a log. Any part not given goes to those of the tracked robot's columns that it has."""
-    given = [[*dict.fromkeys(map(column_name, names))] for names in (controls, outputs, guards)]
-    defaults = (robot_model.CONTROLS, robot_model.OUTPUTS, ("backwards", "x"))
+    named = [[*dict.fromkeys(map(column_name, names))] for names in (controls, outputs, guards)]
 
-    def wanted(header: list[str]) -> list[str]:
-        for names, usual, option in zip(
-            given, defaults, ("--control", "--output", ""), strict=True
-        ):
-            taken = [name for other in given[:2] for name in other] if option else []
-            names += [name for name in usual if name in header and name not in taken] * (not names)
-            if option and not names:
+    def parts(header: Collection[str]) -> list[list[str]]:
+        given = list(named)
+        for at, (option, usual) in enumerate(USUAL_PARTS.items()):
+            taken = [*given[0], *given[1]] if option != "--guard" else []
+            given[at] = given[at] or [
+                name for name in usual if name in header and name not in taken
+            ]
+            if not given[at] and option != "--guard":
                 raise InputError(
                     f"{path} has no column {' or '.join(usual)}; "
                     f"choose from {', '.join(header)} with {option}"
                 )
-        return ["time"] * ("time" in header) + [name for names in given for name in names]
+        return given
 
-    log = read_log(path, wanted)
+    log = read_log(path, lambda header: ["time"] * ("time" in header) + [*chain(*parts(header))])
+    given = parts(log.table)
     if both := set(given[0]) & set(given[1]):
         raise InputError(f"{both.pop()} cannot be both a control and an output; choose one")
     moved = [name for name in given[0] if _moves(log, name)]

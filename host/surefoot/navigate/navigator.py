@@ -8,7 +8,7 @@ import numpy as np
 
 from surefoot.choices import AGENTS
 from surefoot.errors import InputError
-from surefoot.geometry import Pose, as_pose, outcome_between
+from surefoot.geometry import Pose, as_pose, check_radians, outcome_between
 from surefoot.navigate.agents import make_agent
 from surefoot.navigate.agents.agent import Step, ValueMap
 from surefoot.navigate.course import Course
@@ -37,17 +37,21 @@ class Navigator(Generic[Action]):
         *,
         terrain: bool = True,
     ) -> None:
-        self.actions = tuple(actions)
+        self.actions = tuple(actions) if isinstance(actions, Iterable) else ()
         if isinstance(actions, str) or not 0 < len(self.actions) == len(set(self.actions)):
             raise InputError(f"actions must be one or more different names, not {actions!r}")
         if agent not in AGENTS:
             raise InputError(f"there is no agent {agent!r}; choose from {', '.join(AGENTS)}")
+        try:
+            rng = np.random.default_rng(seed)
+        except (TypeError, ValueError):
+            raise InputError(f"seed must be a whole number from 0, not {seed!r}") from None
         if not terrain:
             course = Course(
                 np.zeros_like(course.terrain), course.allowed, course.goal, course.resolution
             )
         self._course = course
-        self._agent = make_agent(agent, course, len(self.actions), np.random.default_rng(seed))
+        self._agent = make_agent(agent, course, len(self.actions), rng)
         self._started = False
 
     def act(self, pose: Iterable[float]) -> Action:
@@ -63,6 +67,7 @@ class Navigator(Generic[Action]):
         before, after = as_pose(pose), as_pose(next_pose, "next_pose")
         if action not in self.actions:
             raise InputError(f"there is no action {action!r}; the actions are {self.actions}")
+        check_radians(after.heading - before.heading, "the step")
         on_course = self._on_course(before)
         self._agent.learn(
             Step(

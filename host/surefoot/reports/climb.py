@@ -3,7 +3,7 @@
 from matplotlib.figure import Figure
 
 from surefoot.climb import notation
-from surefoot.climb.examples import Table
+from surefoot.climb.examples import Table, label
 from surefoot.climb.induction import System, induce
 from surefoot.climb.model import Model
 from surefoot.climb.robot_model import CONTROLS, table_of
@@ -38,17 +38,20 @@ def write_climb_report(run: ClimbRun) -> None:
         pictures["animation"] = gif = animate((history.climbs or [furthest])[-1], task)
         (run.path / "climb.gif").write_bytes(gif)
         pictures["trials"] = climb_figures.trial_chart(history.trials, learner.brief.goal)
-        pictures["floor"] = _open_floor(table_of(history.trials, learner.logs), task)
+        if floor := _open_floor(table_of(history.trials, learner.logs), task):
+            pictures["floor"] = floor
         pictures["regions"] = climb_figures.regions(table, model, [("flipper", "pitch")])
     summary = history.summary()
     write_page(run, pictures, history=history, summary=summary, rules=rules, plan=plan, skill=skill)
 
 
-def _open_floor(table: Table, task: ClimbTask) -> Figure:
+def _open_floor(table: Table, task: ClimbTask) -> Figure | None:
     """Plot pitch against the flippers alone, from where they cannot touch the obstacle."""
     clear = table["x"] < task.start + task.gap / 5
     clear[:2] = True
     floor = {name: column[clear] for name, column in table.items()}
+    if not label(floor, CONTROLS, []).get("flipper"):
+        return None
     model = induce(floor, System(CONTROLS, ["pitch"], [["flipper"], ["flipper", "pitch"]]))
     return climb_figures.regions(floor, model, [("flipper", "pitch")])
 

@@ -24,6 +24,8 @@ ROUTES = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9")
 
 
 class MissionMaps(figures.FloorMaps):
+    unit = "crossing"
+
     def __init__(self, course: Course, floor: Picture, task: MissionTask) -> None:
         super().__init__(course, floor)
         self._task = task

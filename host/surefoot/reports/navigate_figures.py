@@ -30,6 +30,8 @@ LEGEND: dict[str, Any] = {"loc": "outside lower center", "ncols": 4, "frameon": 
 class FloorMaps:
     """Figures that are drawn over the floor."""
 
+    unit = "episode"
+
     def __init__(self, course: Course, floor: Picture) -> None:
         self._course = course
         self._thin = np.s_[:: (step := -(-max(course.terrain.shape) // MAP_CELLS)), ::step]
@@ -69,7 +71,8 @@ class FloorMaps:
                 )
         if history.endings:
             figure.legend(**LEGEND)
-        figure.colorbar(lines, label="episode", shrink=0.7, ticks=MaxNLocator(integer=True))
+        if len(numbers) > 1:
+            figure.colorbar(lines, label=self.unit, shrink=0.7, ticks=MaxNLocator(integer=True))
         return figure
 
     def values(self, value_map: ValueMap) -> Figure:

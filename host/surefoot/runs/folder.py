@@ -12,7 +12,7 @@ from typing import Any, Generic, Self, TypeVar
 
 from surefoot.clock import Clock
 from surefoot.errors import InputError
-from surefoot.files import LOCK, locked, whole
+from surefoot.files import is_unused, locked, whole
 from surefoot.runs.events import Event, Recorder
 from surefoot.runs.record import Record
 from surefoot.tasks.changes import changes
@@ -104,7 +104,9 @@ class RunFolder(ABC, Generic[Task]):
         parent: Path = DEFAULT_PARENT,
     ) -> Self:
         """Plan a run of a task file, given what it says and what options made of that."""
-        source = Source(file=file.absolute(), overridden=tuple(changes(loaded, chosen)))
+        source = Source(
+            file=file.parent.resolve() / file.name, overridden=tuple(changes(loaded, chosen))
+        )
         own = not file.is_relative_to(BUILT_IN)
         return cls.new(path, file.stem, chosen, seed, source if own else None, parent)
 
@@ -124,6 +126,12 @@ class RunFolder(ABC, Generic[Task]):
 
     def events(self) -> list[Event]:
         return self.record.events() if self.on_disk else []
+
+    def check_free(self) -> None:
+        """Refuse a run that another process is writing, before anything is done about it."""
+        if self.on_disk:
+            with self._locked():
+                pass
 
     def _create(self) -> None:
         while self._numbered:
@@ -156,8 +164,7 @@ def read_manifest(path: Path) -> dict[str, Any]:
 
 
 def _check_unused(path: Path) -> None:
-    leftovers = {LOCK, f".{MANIFEST}"}  # of a run that was killed as it was being created
-    if path.exists() and (not path.is_dir() or set(os.listdir(path)) - leftovers):
+    if not is_unused(path, MANIFEST):
         raise InputError(
             f"{path} already exists, and a run is never overwritten; "
             "use another --out, or carry it on with `surefoot resume`"

@@ -5,6 +5,7 @@ from typing import Any
 from surefoot.briefing.skills import skills_in
 from surefoot.navigate.episodes import Ended, Started, Stepped
 from surefoot.runs.mission_run import MissionRun
+from surefoot.runs.navigate_history import seconds_of
 
 BLOCKED = (
     "No way to the goal: every route needs a climb for which no skill has proved to fit. "
@@ -25,7 +26,7 @@ def crossings_of(run: MissionRun) -> list[dict[str, Any]]:
                 crossings.append(
                     crossing
                     | {
-                        "seconds": round(sum(step.seconds or 0 for step in steps), 1),
+                        "seconds": seconds_of(steps),
                         "route": [step.action for step in steps if step.action not in drives],
                         "mishaps": [step.mishap for step in steps if step.mishap],
                     }

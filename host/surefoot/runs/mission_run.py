@@ -75,9 +75,11 @@ class MissionRun(NavigateRun):
         return {kind: run for kind, run in runs.items() if run.on_disk}
 
     def half_learned(self) -> Kind | None:
-        """A climb run's report is the last thing that it writes."""
-        runs = self.practice_runs()
-        return next((kind for kind in runs if not runs[kind].report_path.exists()), None)
+        """A climb run's report, with its skill, is the last thing that it writes."""
+        for kind, run in self.practice_runs().items():
+            if not (run.report_path.exists() and run.finished()):
+                return kind
+        return None
 
     def learnable(self, navigator: MissionNavigator) -> list[Kind]:
         """A real robot learns under `surefoot climb`, since that needs a camera at the side."""

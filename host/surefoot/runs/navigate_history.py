@@ -1,7 +1,7 @@
 """What the record of a navigation run says, gathered for people to read."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -72,3 +72,7 @@ class NavigateHistory:
 
     def episodes(self) -> list[dict[str, Any]]:
         return [{"end": e.end, "steps": e.steps, "reward": e.reward} for e in self.endings]
+
+
+def seconds_of(steps: Iterable[Stepped]) -> float:
+    return round(sum(step.seconds or 0 for step in steps), 1)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from surefoot.clock import Clock
 from surefoot.errors import InputError
-from surefoot.files import appending
+from surefoot.files import appending, is_whole
 from surefoot.runs.events import Event, Recorder, from_line, kept, to_line
 
 
@@ -53,11 +53,11 @@ class Record:
                 file.seek(0)
             added, number, last, offset = [], self._lines, self._last_line, self._offset
             for line in file:
-                if not line.endswith(b"\n"):
+                if not is_whole(line):
                     break
-                number, last, offset = number + 1, line, offset + len(line)
                 if not line.isspace():
-                    added.append(self._parse(line, number))
+                    added.append(self._parse(line, number + 1))
+                number, last, offset = number + line.endswith(b"\n"), line, offset + len(line)
         self._lines, self._last_line, self._offset = number, last, offset
         if added:
             self._all += added

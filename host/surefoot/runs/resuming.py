@@ -6,7 +6,7 @@ from typing import Any
 from surefoot.errors import InputError
 from surefoot.runs.folder import RunFolder
 from surefoot.tasks.changes import changes
-from surefoot.tasks.loading import load
+from surefoot.tasks.loading import load, validate
 from surefoot.tasks.navigate import NavigateTask
 
 # How devices are reached, which changes when a cable goes back into another socket.
@@ -28,6 +28,9 @@ def take_up(run: RunFolder[Any], task_file: Path | None = None) -> None:
             return
         raise InputError(f"the task file of {run.path} is gone; give its new place with --task")
     now = load(run.task_type, task_file)
+    if source:
+        table = _moved(began.model_dump(), source.file.parent, task_file.parent.resolve())
+        began = validate(run.task_type, table, str(run.path))
     free = tuple(
         f"{key}." for key in (*LINKS, *KEPT, *RENEWED, *(source.overridden if source else ()))
     )
@@ -48,6 +51,17 @@ def take_up(run: RunFolder[Any], task_file: Path | None = None) -> None:
     if isinstance(now, NavigateTask):
         devices["course"] = began.course.model_copy(update={"coordinates": now.course.coordinates})
     run.manifest = run.manifest.model_copy(update={"task": began.model_copy(update=devices)})
+
+
+def _moved(value: Any, old: Path, new: Path) -> Any:
+    """Follow the files that have moved with the task file."""
+    if isinstance(value, dict):
+        return {key: _moved(one, old, new) for key, one in value.items()}
+    if isinstance(value, list | tuple):
+        return [_moved(one, old, new) for one in value]
+    if isinstance(value, Path) and value.is_relative_to(old):
+        return path if (path := new / value.relative_to(old)).exists() else value
+    return value
 
 
 def _brief(value: Any) -> str:

@@ -5,12 +5,12 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from surefoot.tasks.section import Section, TaskPath, at_most, metres, radians
+from surefoot.tasks.section import Section, TaskPath, metres, radians, volts
 from surefoot.tasks.tracked import BrokerSection, LimitsSection, RobotName
 
 Pin = Annotated[int, Field(ge=0, le=48)]
 Reading = Annotated[int, Field(ge=0, le=65535)]
-Volts = Annotated[float, Field(gt=0), at_most(100, "volts", "millivolts")]
+Volts = Annotated[float, Field(gt=0), volts(100)]
 
 
 class TracksWiring(Section):

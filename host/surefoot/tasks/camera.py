@@ -2,11 +2,12 @@
 
 import re
 from pathlib import Path
+from typing import Annotated
 
 from pydantic import Field, PositiveInt, ValidationInfo, field_serializer, field_validator
 
 from surefoot.errors import InputError
-from surefoot.tasks.section import Section, TaskPath
+from surefoot.tasks.section import Section, TaskPath, beside_task, seconds
 
 
 class CameraSection(Section):
@@ -14,7 +15,7 @@ class CameraSection(Section):
 
     source: int | str | Path = 0
     size: tuple[PositiveInt, PositiveInt] = (640, 480)
-    latency: float = Field(0.3, ge=0, le=1.5)
+    latency: Annotated[float, Field(ge=0), seconds(1.5)] = 0.3
     calibration: TaskPath = Field(Path("calibration.toml"), validate_default=True)
 
     @field_validator("source")
@@ -26,8 +27,7 @@ class CameraSection(Section):
             return int(source)
         if "://" in source or source.startswith("/dev/"):
             return source
-        folder: Path = (info.context or {}).get("folder", Path())
-        return path if (path := folder / Path(source).expanduser()).exists() else source
+        return path if (path := beside_task(Path(source), info)).exists() else source
 
     @field_serializer("source")
     def _without_secrets(self, source: int | str | Path) -> int | str:

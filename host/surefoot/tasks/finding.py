@@ -32,9 +32,12 @@ def load_task(name: str, *types: type[AnyTask]) -> tuple[Path, AnyTask]:
     path = another or find(name, "task", *wanted)
     tables = {table.lower() for table in read_toml(path)}
     kind = kind_of(tables)
-    if kind == "navigate" and "mission" in wanted:  # a mission needs no obstacles
-        kind = "mission"
     if kind not in wanted and tables & {"course", "obstacle"}:  # or else it is only mistyped
+        if kind == "navigate" and "mission" in wanted:
+            raise InputError(
+                f"{name} is a task for `surefoot navigate`; a mission has [[obstacles]] or "
+                "[radio], or else an empty [climbing]"
+            )
         raise InputError(
             f"{name} is a task for `surefoot {kind}`; give one for {' or '.join(wanted)}"
         )

@@ -39,7 +39,7 @@ _WITH_VALUE = (
 
 def load(model: type[Model], path: Path) -> Model:
     """Read a TOML file. Paths in it are relative to the file."""
-    return validate(model, read_toml(path), str(path), path.absolute().parent)
+    return validate(model, read_toml(path), str(path), path.parent.resolve())
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -73,6 +73,11 @@ def describe_problems(problems: Sequence[Mapping[str, Any]]) -> str:
 def _describe(problem: Mapping[str, Any]) -> str:
     key = "".join(f"[{at}]" if isinstance(at, int) else f".{at}" for at in problem["loc"])[1:]
     message = _PLAINER.get(problem["type"], problem["msg"].removeprefix("Value error, "))
-    if problem["type"] in _WITH_VALUE:
+    if problem["type"] == "too_long":
+        message = (
+            f"give at most {problem['ctx']['max_length']}, not {problem['ctx']['actual_length']}"
+            + "; a decimal comma splits a number in two" * (problem["ctx"]["field_type"] == "Tuple")
+        )
+    elif problem["type"] in _WITH_VALUE:
         message = message.replace("Input should be", f"{reprlib.repr(problem['input'])} is not", 1)
     return f"{key}: {message}" if key else message

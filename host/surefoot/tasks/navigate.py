@@ -1,5 +1,6 @@
 """The task file of `surefoot navigate`."""
 
+import math
 from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import Field, model_validator
@@ -73,6 +74,26 @@ class NavigateTask(Task):
     terrain: TerrainSection = Field(default_factory=TerrainSection)
     learning: LearningSection = Field(default_factory=LearningSection)
     simulation: SimulationSection = Field(default_factory=SimulationSection)
+
+    @model_validator(mode="after")
+    def _check_units(self) -> Self:
+        """These slips would pass every other check, and erase the terrains or the course."""
+        course, (x0, y0, x1, y1) = self.course, extent_of(self.course.bounds)
+        if self.terrain.smallest_region > max((x1 - x0) * (y1 - y0), 1):
+            raise ValueError(
+                "terrain.smallest_region is larger than the course; give square metres"
+            )
+        areas = {"course.goal": course.goal, "course.forbidden": course.forbidden}
+        areas["terrain.edits"] = [shape for edit in self.terrain.edits for shape in edit.area]
+        corners = [(x, y) for x in (x0, x1) for y in (y0, y1)]
+        for name, area in areas.items():
+            for x, y, radius in (shape.circle for shape in area if shape.circle):
+                if all(math.dist((x, y), corner) < radius for corner in corners):
+                    raise ValueError(
+                        f"{name}: a radius of {radius:g} covers the whole course; "
+                        "give metres, not millimetres"
+                    )
+        return self
 
     @model_validator(mode="wrap")
     @classmethod

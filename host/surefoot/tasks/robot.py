@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from surefoot.tasks.section import LOWER_CASE, UPPER_CASE, Section, metres
+from surefoot.tasks.section import LOWER_CASE, UPPER_CASE, Section, metres, volts
 from surefoot.tasks.tracked import BodySection, TrackedSection
 
 Wheel = Annotated[float, metres(2)]
@@ -32,7 +32,7 @@ class NxtSection(Section):
     motors: tuple[Motor, Motor] = ("B", "C")
     wheel_diameter: Annotated[float, Field(ge=0.01), metres(0.5)] = 0.056
     power: int = Field(30, ge=10, le=50)
-    min_volts: float = Field(6.5, ge=0, le=10)
+    min_volts: Annotated[float, Field(ge=0), volts(10)] = 6.5
     marker: MarkerSection = Field(default_factory=MarkerSection)
     actions: Actions = Field({"left": (0.0, 0.045), "forward": (0.08, 0.08), "right": (0.045, 0.0)})
 

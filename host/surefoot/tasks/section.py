@@ -42,7 +42,7 @@ class Section(BaseModel):
         return lowered
 
 
-def at_most(limit: float, unit: str, mistaken_for: str) -> AfterValidator:
+def _at_most(limit: float, unit: str, mistaken_for: str) -> AfterValidator:
     """Return a check on a quantity's size that also names the likely slip of units."""
 
     def check(value: float) -> float:
@@ -54,14 +54,22 @@ def at_most(limit: float, unit: str, mistaken_for: str) -> AfterValidator:
 
 
 def metres(limit: float) -> AfterValidator:
-    return at_most(limit, "metres", "millimetres")
+    return _at_most(limit, "metres", "millimetres")
+
+
+def seconds(limit: float) -> AfterValidator:
+    return _at_most(limit, "seconds", "milliseconds")
+
+
+def volts(limit: float) -> AfterValidator:
+    return _at_most(limit, "volts", "millivolts")
 
 
 def radians(limit: float) -> AfterValidator:
-    return at_most(limit, "radians", "degrees")
+    return _at_most(limit, "radians", "degrees")
 
 
-def _beside_task(path: Path, info: ValidationInfo) -> Path:
+def beside_task(path: Path, info: ValidationInfo) -> Path:
     if re.search(r"[\0-\x1f]", str(path)):  # in double quotes, TOML reads \t as a tab
         raise ValueError(f"{str(path)!r} is garbled; use single quotes, or forward slashes")
     folder: Path = (info.context or {}).get("folder", Path())
@@ -74,7 +82,7 @@ UPPER_CASE = BeforeValidator(lambda text: text.upper() if isinstance(text, str) 
 Coordinate = Annotated[float, metres(100)]
 Point = tuple[Coordinate, Coordinate]
 Angle = Annotated[float, radians(math.tau + 0.01)]
-TaskPath = Annotated[Path, AfterValidator(_beside_task)]
+TaskPath = Annotated[Path, AfterValidator(beside_task)]
 TaskPaths = Annotated[
     tuple[TaskPath, ...],
     BeforeValidator(lambda paths: [paths] if isinstance(paths, str) else paths),

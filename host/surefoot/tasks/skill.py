@@ -5,28 +5,30 @@ import math
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import median
-from typing import Self
+from typing import Annotated, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
+from surefoot.climb.observations import TRIAL_SECONDS
 from surefoot.climb.trials import MOST_MOVES, Checked, Control, Manoeuvre, Move, Trial
 from surefoot.errors import InputError
 from surefoot.files import read_text
 from surefoot.tasks.climb import ClimbSimulationSection, ClimbTask, ObstacleSection
 from surefoot.tasks.loading import MOST_BYTES, validate
 from surefoot.tasks.robot import MarkedTrackedSection
-from surefoot.tasks.section import Section
+from surefoot.tasks.section import Section, radians
 from surefoot.tasks.tracked import BodySection, LimitsSection
 
 FORMAT = 1
 LATEST_CLIMBS = 5
+SLACK = 0.5  # radians; a target that is only a little too far is cut down by the robot
 
 
 class MoveSection(Section):
     control: Control
-    target: float = Field(ge=-100, le=100)
+    target: float
     pace: float = Field(1.0, ge=0.01, le=1)
-    until_pitch: float | None = Field(None, ge=-1.5, le=1.5)
+    until_pitch: Annotated[float, radians(1.5)] | None = None
 
     def in_words(self) -> str:
         pace = f" at {self.pace:.0%} speed" * (self.pace < 1)
@@ -54,6 +56,23 @@ class SkillFile(Section):
     body: BodySection
     limits: LimitsSection
     simulation: ClimbSimulationSection
+
+    @model_validator(mode="after")
+    def _check_targets(self) -> Self:
+        limits = self.limits
+        for number, (control, target, *_) in enumerate(self.manoeuvre.moves, 1):
+            turns = control == "flipper"
+            if turns and not limits.flipper_min - SLACK <= target <= limits.flipper_max + SLACK:
+                raise ValueError(
+                    f"move {number} turns the flippers to {target:g}, past their limits; "
+                    "give radians, not degrees"
+                )
+            if not turns and abs(target) > limits.speed * max(limits.duration, TRIAL_SECONDS):
+                raise ValueError(
+                    f"move {number} runs {target:g} m, further than the robot's limits allow; "
+                    "give metres, not millimetres"
+                )
+        return self
 
     @classmethod
     def of(

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from surefoot.tasks.section import LOWER_CASE, Angle, Coordinate, Section, at_most, metres, radians
+from surefoot.tasks.section import LOWER_CASE, Angle, Coordinate, Section, metres, radians, seconds
 
 
 def _check_name(name: str) -> str:
@@ -30,12 +30,12 @@ class LimitsSection(Section):
     speed: Annotated[float, Field(ge=0.02), metres(2)] = 0.3
     acceleration: Annotated[float, Field(ge=0.1), metres(10)] = 1.0
     flipper_rate: Annotated[float, Field(ge=0.1), radians(10)] = math.radians(60)
-    flipper_min: Annotated[float, radians(20)] = -math.pi
-    flipper_max: Annotated[float, radians(20)] = 1.5 * math.pi
+    flipper_min: Annotated[float, radians(3 * math.pi)] = -math.pi
+    flipper_max: Annotated[float, radians(3 * math.pi)] = 1.5 * math.pi
     pitch: Annotated[float, Field(gt=0), radians(1.5)] = math.radians(75)
     roll: Annotated[float, Field(gt=0), radians(1.5)] = math.radians(45)
-    duration: Annotated[float, Field(ge=1), at_most(600, "seconds", "milliseconds")] = 60.0
-    silence: Annotated[float, Field(ge=0.15), at_most(2, "seconds", "milliseconds")] = 0.25
+    duration: Annotated[float, Field(ge=1), seconds(600)] = 60.0
+    silence: Annotated[float, Field(ge=0.15), seconds(2)] = 0.25
 
     @model_validator(mode="after")
     def _check_flipper_range(self) -> Self:

@@ -8,21 +8,27 @@ from PIL import Image, ImageOps
 from surefoot.arrays import Picture
 from surefoot.errors import InputError
 
-MAX_PIXELS = 80_000_000
+MOST_PIXELS = 80_000_000
 
 
-def read_picture(path: Path) -> Picture:
-    """Return any common kind of picture as 8-bit BGR, the right way up."""
+def read_picture(path: Path, backdrop: str | None = None) -> Picture:
+    """Return any common kind of picture as 8-bit BGR, the right way up.
+
+    Transparency is ignored, unless the colour of a `backdrop` is given to show through.
+    """
     try:
         with Image.open(path) as stored:
-            if stored.width * stored.height > MAX_PIXELS:
+            if stored.width * stored.height > MOST_PIXELS:
                 raise Image.DecompressionBombError
             upright = ImageOps.exif_transpose(stored)
             if upright.mode[0] in "IF":  # Pillow would clip deep grey, not scale it
                 upright = Image.fromarray(_eight_bit(np.asarray(upright)))
+            if backdrop and upright.has_transparency_data:
+                under = Image.new("RGBA", upright.size, backdrop)
+                upright = Image.alpha_composite(under, upright.convert("RGBA"))
             return np.ascontiguousarray(np.asarray(upright.convert("RGB"))[..., ::-1])
     except Image.DecompressionBombError:
-        raise InputError(f"{path} has over {MAX_PIXELS:,} pixels; scale it down") from None
+        raise InputError(f"{path} has over {MOST_PIXELS:,} pixels; scale it down") from None
     except (OSError, SyntaxError, ValueError) as error:
         cause = getattr(error, "strerror", None) or "it is damaged or is not a picture"
         raise InputError(f"cannot read the picture {path}: {cause}. Give a PNG or JPEG") from error

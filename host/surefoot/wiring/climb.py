@@ -15,7 +15,6 @@ from surefoot.tasks.climb import ClimbTask
 from surefoot.vision.markers import MarkerFinder
 from surefoot.vision.side_view import SideView
 from surefoot.wiring.devices import RealDevices
-from surefoot.wiring.simulated.climb import simulated_climb_rig
 
 
 @contextmanager
@@ -23,6 +22,8 @@ def open_climb_rig(
     task: ClimbTask, seed: int, stream: int, devices: RealDevices, desk: Desk
 ) -> Iterator[ClimbRig]:
     if task.robot.simulated:
+        from surefoot.wiring.simulated.climb import simulated_climb_rig  # which loads MuJoCo
+
         yield simulated_climb_rig(task, seed, stream)
         return
     assert task.camera

@@ -36,7 +36,10 @@ def test_it_learns_through_a_kill(tmp_path):
     with running(*command, stderr=subprocess.DEVNULL) as process:
         trials = run / "climb-1" / "record.jsonl"
         wait_until(lambda: trials.exists() and b'"finish"' in trials.read_bytes(), 200)
+        assert "another process" in surefoot("resume", run, status=2).stderr
+        assert not (run / "report.html").exists()
         process.send_signal(signal.SIGKILL)
+    surefoot("report", run / "climb-1")  # which must not pass for the end of its learning
     result = json.loads(surefoot("resume", run, "--json").stdout)
     assert result["reached"]
     assert [each["route"] for each in result["crossings"]] == [["climb 1"]] * 2

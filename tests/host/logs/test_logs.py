@@ -33,6 +33,9 @@ def saved(tmp_path):
         "\ufeff" + CLEAN.replace("\n", "\r\n,,\r\n"),
         "Sweep of Monday, second try\n\n" + CLEAN.upper(),
         CLEAN.replace("flipper,", " Flipper (rad) ,"),
+        "# " + CLEAN,
+        "Rig,sweep A,operator,Jo\n" + CLEAN,
+        CLEAN.replace("pitch\n", "pitch\n# slow, by hand, twice\n"),
     ],
 )
 def test_a_log_reads_the_same_however_it_was_saved(saved, text):
@@ -49,6 +52,8 @@ def test_a_log_reads_the_same_however_it_was_saved(saved, text):
         (CLEAN.replace("0.3,0.75,", "0.3,nan,"), "line 5: flipper is 'nan'"),
         (CLEAN.replace("0.3,0.75,", '0.3,"1,750",'), "line 5: .* one decimal mark"),
         ("time;flipper;pitch\n" + "0,5;1.250;3\n" * 30, "time is '0,5', but .* flipper is '1.250'"),
+        ("flipper;pitch\n" + "".join(f"{n:,};{n % 7}\n" for n in range(0, 2000, 37)), "thousands"),
+        ("flipper;pitch\n" + "983;1\n" * 3000 + "1.017;2\n", "line 3002: .* may mean thousands"),
         (CLEAN.encode("utf-16").decode("latin-1"), "not UTF-8 text"),
         pytest.param("1," * tables.BLOCK, "a line of over", id="one endless line"),
         pytest.param("\n" * (tables.MOST_LINES + 1), "limit of 5,000,000 lines", id="too long"),
@@ -83,6 +88,31 @@ def test_driving_needs_every_column_in_the_robots_units(saved):
         read_driving(saved("time,x,z,pitch,flipper,travel,backwards\n" + rows))
 
 
+@pytest.mark.parametrize(
+    ("header", "row", "message"),
+    [
+        (
+            "time,x,z,pitch,flipper,travel",
+            "{0}e-1,0,0,0,0,{0}0",
+            "travel moves 100 a second; give it as metres",
+        ),
+        ("time,x,z,pitch,flipper,travel", "{0}00,0,0,0,0,0", "time moves 100 .* as seconds"),
+        ("time,x (furlong),z,pitch,flipper,travel", "{0},0,0,0,0,0", "x is in 'furlong'"),
+        ("time,x,z,pitch (°),flipper,travel", "{0},0,0,0,0,0", "save it as CSV in UTF-8"),
+    ],
+)
+def test_driving_in_units_that_cannot_be_told_is_refused(tmp_path, header, row, message):
+    rows = [f"{header},backwards", *(f"{row.format(n)},0" for n in range(30))]
+    (path := tmp_path / "log.csv").write_text("\n".join(rows), encoding="cp1252")
+    with pytest.raises(InputError, match=message):
+        read_driving(path)
+
+
+def test_three_decimals_are_not_taken_for_thousands(saved):
+    rows = "".join(f"{n * 7.001 + 1:.3f},{n * 10}\n" for n in range(30))
+    assert read_log(saved("flipper,pitch\n" + rows)).table["flipper"][-1] == 204.029
+
+
 def test_a_spreadsheets_own_encoding_loses_no_number(tmp_path):
     (path := tmp_path / "log.csv").write_text("Müller\n" + CLEAN, encoding="cp1252")
     assert read_log(path).table["flipper"][-1] == 7.25
@@ -91,6 +121,7 @@ def test_a_spreadsheets_own_encoding_loses_no_number(tmp_path):
 @pytest.mark.parametrize(
     "header",
     [
+        "time,x,z,pitch,flipper,travel,backwards\nms,Millimetres,cm,deg,deg,m,-\n",
         "time (ms),x [mm],z (cm),Pitch (°),flipper (Deg),travel (m),backwards\n",
         "time,x,z,pitch,flipper,travel,backwards\n(ms),[mm],(cm),(°),(degrees),(m)\n",
     ],

@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+from surefoot.clock import WallClock
 from surefoot.errors import InputError
 from surefoot.navigate.episodes import Started
 from surefoot.runs.events import Discarded, Paused, to_line
@@ -30,3 +31,14 @@ def test_a_follower_names_a_damaged_line_and_sees_it_mended(tmp_path):
             follower.events()
     path.write_bytes(second * 3)
     assert follower.events() == [Paused("two")] * 3
+
+
+@pytest.mark.parametrize(("lost", "reasons"), [(1, ["one", "two", "next"]), (2, ["one", "next"])])
+def test_a_last_line_is_kept_unless_it_was_cut_short(tmp_path, lost, reasons):
+    record = Record(tmp_path / "record.jsonl")
+    record.path.write_bytes((to_line(Paused("one"), 0) + to_line(Paused("two"), 0))[:-lost])
+    assert [event.reason for event in record.events()] == reasons[:-1]
+    with record.adding(WallClock(), durable=False) as add:
+        add(Paused("next"))
+    for reader in (record, Record(record.path)):
+        assert [event.reason for event in reader.events()] == reasons

@@ -3,8 +3,10 @@ import pytest
 from surefoot.errors import InputError
 from surefoot.tasks.climb import ClimbTask
 from surefoot.tasks.finding import built_in_files, load_task
+from surefoot.tasks.loading import load
 from surefoot.tasks.mission import MissionTask
 from surefoot.tasks.navigate import NavigateTask
+from surefoot.tasks.setup import SetupTask
 
 
 @pytest.mark.parametrize(
@@ -46,8 +48,14 @@ def test_one_log_needs_no_brackets(tmp_path):
     assert load_task(str(path), ClimbTask)[1].learning.data == (tmp_path / "a.csv",)
 
 
-def test_a_mission_needs_no_obstacles():
-    assert load_task("paper", MissionTask)[1].obstacles == ()
+def test_a_file_is_a_mission_for_every_verb_or_for_none(tmp_path):
+    """The printed marker must have the size that the run takes it for."""
+    text = built_in_files("navigate")["paper"].read_text()
+    (path := tmp_path / "task.toml").write_text(text)
+    with pytest.raises(InputError, match=r"an empty \[climbing\]"):
+        load_task(str(path), MissionTask)
+    path.write_text(f"{text}\n[climbing]")
+    assert load_task(str(path), MissionTask)[1].robot == load(SetupTask, path).robot
 
 
 def test_a_file_may_have_the_name_of_another_verbs_built_in_task(tmp_path, monkeypatch):

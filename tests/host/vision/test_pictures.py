@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from surefoot.briefing.terrain import UNPAINTED
 from surefoot.errors import InputError
 from surefoot.vision.labels import labels_from_paint
 from surefoot.vision.pictures import read_picture, write_picture
@@ -68,3 +69,11 @@ def test_paint_becomes_labels_despite_a_soft_brush(colours):
 def test_a_photograph_is_not_taken_for_paint():
     with pytest.raises(InputError, match="flat colours"):
         labels_from_paint(np.random.default_rng(0).integers(255, size=(50, 50, 3), dtype=np.uint8))
+
+
+def test_black_paint_on_a_clear_layer_is_told_from_the_rest(tmp_path):
+    layer = np.zeros((40, 60, 4), np.uint8)
+    layer[:, :20, 3] = 255
+    Image.fromarray(layer).save(tmp_path / "labels.png")
+    labels = labels_from_paint(read_picture(tmp_path / "labels.png", UNPAINTED))
+    assert labels.tolist() == [[1] * 20 + [0] * 40] * 40

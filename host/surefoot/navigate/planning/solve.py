@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from surefoot.arrays import Floats
 from surefoot.errors import InputError
+from surefoot.geometry import check_radians
 from surefoot.navigate.course import Course
 from surefoot.navigate.planning.stencils import Stencils, nearest_stencil, stack
 from surefoot.navigate.planning.sweeps import ENDED, Board, ValueTable
@@ -43,8 +44,8 @@ def solve(
         raise InputError(f"discount must lie between 0 and 1, not {discount}")
     if not tolerance > 0:
         raise InputError(f"tolerance must be positive, not {tolerance}")
-    if not all(map(math.isfinite, rewards)):
-        raise InputError(f"rewards must be finite, not {rewards}")
+    if not (isinstance(rewards, Rewards) and all(map(math.isfinite, rewards))):
+        raise InputError(f"rewards must be Rewards(goal, out, step), all finite, not {rewards}")
     shape = (int(headings), *course.terrain.shape)
     if math.prod(shape) > MOST_STATES:
         raise InputError(
@@ -104,12 +105,16 @@ def _checked_outcomes(outcomes: Outcomes, labels: list[int]) -> list[Floats]:
             raise InputError(f"the course has terrain {label}, but outcomes has none for it")
         action_counts.add(len(by_action))
         for action in by_action if isinstance(by_action, Mapping) else range(len(by_action)):
-            cloud = np.asarray(by_action[action], np.float64)
             name = f"outcomes[{label}][{action!r}]"
+            try:
+                cloud = np.asarray(by_action[action], np.float64)
+            except (TypeError, ValueError):
+                raise InputError(f"{name} must be rows of three numbers") from None
             if cloud.ndim != 2 or cloud.shape[1] != 3 or len(cloud) == 0:
                 raise InputError(f"{name} must have shape (n, 3) with n > 0, not {cloud.shape}")
             if not np.isfinite(cloud).all():
                 raise InputError(f"{name} holds NaN or infinity")
+            check_radians(cloud[np.abs(cloud[:, 2]).argmax(), 2], name)
             clouds.append(cloud)
     if len(action_counts) > 1:
         raise InputError("outcomes must give the same number of actions for every terrain")

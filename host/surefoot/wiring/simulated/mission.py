@@ -75,5 +75,6 @@ def practise(task: MissionTask, run: ClimbRun, desk: Desk) -> None:
     patches = [patch for patch in task.simulation.patches if covers(patch.area, *foot)]
     floor = patches[-1] if patches else task.simulation.floor
     if not run.finished():
+        run.report_path.unlink(missing_ok=True)  # or it would pass for the final one
         Climbing(run).carry_on(simulated_climb_rig(climb, seed, run.record.size, floor), desk)
     write_climb_report(run)
