@@ -42,12 +42,6 @@ def as_pose(values: Iterable[float], name: str = "pose") -> Pose:
     return pose
 
 
-def check_radians(turn: float, name: str) -> None:
-    """Refuse what is neither a turn in radians, nor a modest one plus whole revolutions."""
-    if abs(turn) > 2 * math.tau and abs(wrap_angle(turn)) > math.pi / 2:
-        raise InputError(f"{name} turns by {turn:.3g}; give radians, not degrees")
-
-
 def apply_outcome(pose: Pose, outcome: Outcome) -> Pose:
     """Return where an outcome leaves the robot: the paper's η."""
     cos, sin = math.cos(pose.heading), math.sin(pose.heading)

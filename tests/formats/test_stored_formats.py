@@ -36,7 +36,8 @@ def test_task():
 
 def test_skill():
     assert not SkillFile.load(FIRST / "skill.json").backwards
-    assert "climbed" in surefoot("run", FIRST / "skill.json").stdout
+    for skill in ("skill.json", "mission"):
+        assert "climbed" in surefoot("run", FIRST / skill).stdout
 
 
 def test_comparison():

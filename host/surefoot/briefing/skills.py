@@ -7,7 +7,7 @@ from surefoot.climb.trials import MOST_MOVES
 from surefoot.errors import InputError
 from surefoot.tasks.changes import changes
 from surefoot.tasks.mission import MissionTask
-from surefoot.tasks.skill import SkillFile
+from surefoot.tasks.skill import SkillFile, skill_paths
 
 # Flippers folded further under have their tips near the centre of mass, and raising them again
 # can throw the robot onto its nose.
@@ -21,9 +21,7 @@ def saved_skills(task: MissionTask) -> list[SkillFile]:
 
 def skills_in(folder: Path) -> list[SkillFile]:
     """Return those that are ready to use in the folder of a climb or a mission."""
-    patterns = ("skill.json", "skill-*.json", "climb-*/skill.json")
-    paths = (path for pattern in patterns for path in sorted(folder.glob(pattern)))
-    return [skill for path in paths if _is_usable(skill := SkillFile.load(path))]
+    return [skill for path in skill_paths(folder) if _is_usable(skill := SkillFile.load(path))]
 
 
 def _is_usable(skill: SkillFile) -> bool:

@@ -31,7 +31,7 @@ def run(
     from surefoot.tasks.setup import AnyTrackedTask
     from surefoot.tasks.skill import SkillFile
 
-    saved = SkillFile.load(skill / "skill.json" if skill.is_dir() else skill)
+    saved = SkillFile.load(_skill_in(skill) if skill.is_dir() else skill)
     section = load(AnyTrackedTask, robot).robot if robot else saved.task.robot
     alone, results = finish_if_link_drops, list[tuple[str, float]]()
     if section.simulated:
@@ -57,3 +57,17 @@ def run(
             print(f"Attempt {number}: {end} after {seconds:.1f} s.")
     if any(end not in ("climbed", "done") for end, _ in results):
         raise Exit(1)
+
+
+def _skill_in(folder: Path) -> Path:
+    from surefoot.tasks.skill import skill_paths
+
+    match skill_paths(folder):
+        case [only]:
+            return only
+        case []:
+            raise InputError(f"{folder} holds no skill; give the folder of a run that climbed")
+        case several:
+            raise InputError(
+                f"{folder} holds several skills; give {' or '.join(map(str, several))}"
+            )

@@ -86,7 +86,7 @@ class PageDesk:
 
     def check(self) -> None:
         if self.halted:
-            raise HaltedError("stopped from the page")
+            raise HaltedError("somebody stopped it")
 
     def halt(self) -> None:
         self._halted.set()

@@ -8,7 +8,7 @@ import numpy as np
 
 from surefoot.choices import AGENTS
 from surefoot.errors import InputError
-from surefoot.geometry import Pose, as_pose, check_radians, outcome_between
+from surefoot.geometry import Pose, as_pose, outcome_between, wrap_angle
 from surefoot.navigate.agents import make_agent
 from surefoot.navigate.agents.agent import Step, ValueMap
 from surefoot.navigate.course import Course
@@ -67,7 +67,10 @@ class Navigator(Generic[Action]):
         before, after = as_pose(pose), as_pose(next_pose, "next_pose")
         if action not in self.actions:
             raise InputError(f"there is no action {action!r}; the actions are {self.actions}")
-        check_radians(after.heading - before.heading, "the step")
+        # Headings need not be wrapped, so a modest turn plus whole revolutions is sound.
+        turn = after.heading - before.heading
+        if abs(turn) > 2 * math.tau and abs(wrap_angle(turn)) > math.pi / 2:
+            raise InputError(f"the heading changed by {turn:.3g}; give radians, not degrees")
         on_course = self._on_course(before)
         self._agent.learn(
             Step(

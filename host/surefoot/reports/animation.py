@@ -27,9 +27,8 @@ def animate(trial: Trial, task: ClimbTask) -> bytes:
         scene.frame(moment, place, tilt, angle, trial.began.backwards)
         for moment, place, tilt, angle in zip(moments, x + 1j * z, pitch, flipper, strict=True)
     ]
-    frames = [
-        frame.quantize(palette=frames[0].quantize(48), dither=Image.Dither.NONE) for frame in frames
-    ]
+    palette = frames[0].quantize(48)
+    frames = [frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames]
     durations = [1000 * FRAME_SECONDS] * (len(frames) - 1) + [1000 * LAST_FRAME_SECONDS]
     gif = io.BytesIO()
     frames[0].save(gif, "GIF", save_all=True, append_images=frames[1:], duration=durations, loop=0)

@@ -134,3 +134,9 @@ class SkillFile(Section):
     @property
     def manoeuvre(self) -> Manoeuvre:
         return Manoeuvre(self.backwards, tuple(Move(**dict(move)) for move in self.moves))
+
+
+def skill_paths(folder: Path) -> list[Path]:
+    """Return the skills of a climb, or those that a mission was given and has learned."""
+    patterns = ("skill.json", "skill-*.json", "climb-*/skill.json")
+    return [path for pattern in patterns for path in sorted(folder.glob(pattern))]

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from surefoot.errors import InputError
-from surefoot.navigate import Course, Navigator, solve
+from surefoot.navigate import Course, Navigator
 from surefoot.tasks.finding import built_in_files
 from surefoot.tasks.loading import validate
 from surefoot.tasks.navigate import NavigateTask
@@ -53,10 +53,8 @@ def test_in_a_skill(move, words):
         validate(SkillFile, json.loads(SKILL.read_bytes()) | {"moves": [move]}, "the skill")
 
 
-def test_in_a_step_or_an_outcome():
+def test_in_a_step():
     navigator = Navigator(COURSE, ["left"])
     navigator.observe((0.5, 0.5, 0), "left", (0.5, 0.5, 0.5 + 5 * math.tau))
     with pytest.raises(InputError, match="radians"):
         navigator.observe((0.5, 0.5, 90), "left", (0.5, 0.5, 118.6))
-    with pytest.raises(InputError, match="radians"):
-        solve(COURSE, [[[(0, 0, 28.6)]]])

@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike
 
 from surefoot.arrays import Floats
 from surefoot.errors import InputError
-from surefoot.geometry import check_radians
 from surefoot.navigate.course import Course
 from surefoot.navigate.planning.stencils import Stencils, nearest_stencil, stack
 from surefoot.navigate.planning.sweeps import ENDED, Board, ValueTable
@@ -114,7 +113,6 @@ def _checked_outcomes(outcomes: Outcomes, labels: list[int]) -> list[Floats]:
                 raise InputError(f"{name} must have shape (n, 3) with n > 0, not {cloud.shape}")
             if not np.isfinite(cloud).all():
                 raise InputError(f"{name} holds NaN or infinity")
-            check_radians(cloud[np.abs(cloud[:, 2]).argmax(), 2], name)
             clouds.append(cloud)
     if len(action_counts) > 1:
         raise InputError("outcomes must give the same number of actions for every terrain")
