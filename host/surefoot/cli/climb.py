@@ -72,9 +72,9 @@ def tell_result(run: "ClimbRun", as_json: bool) -> None:
     if skill and skill.learned:
         print(f"Learned in {trials} trials; the first climb was trial {first}.")
     elif first:
-        print(f"Not learned: trial {first} climbed, but no way up proved reliable in {trials}.")
+        print(f"Not learned: trial {first} climbed, but no way up was reliable by trial {trials}.")
     else:
-        print(f"Not learned: the robot never got up in {trials} trials.")
+        print(f"Not learned: the robot had not got up by trial {trials}.")
     if skill:
         print(f"  Start facing {'away from ' * skill.backwards}the obstacle.")
         print(*(f"  {move.in_words()}" for move in skill.moves), sep="\n")
