@@ -61,8 +61,8 @@ def test_sim_tracked_serves_micropython_over_mqtt(file):
         ("sda = 21", "sad = 21", "did you mean 'sda'"),
         ("# [uart]", '[mqtt]\nssid = "lab"\nhost = "127.0.0.1"', "cannot reach a broker"),
         ("# [uart]", '[mqtt]\nssid = "lab"\nhost = "192.0.2.1"', "SUREFOOT_WIFI_PASSWORD"),
-        ('name = "robot"', 'hardware = "gone.py"', "Cannot read the board layer"),
-        ("", "", "There is no port"),
+        ('name = "robot"', 'hardware = "gone.py"', "cannot read the board layer"),
+        ("", "", "there is no port"),
     ],
 )
 def test_a_mistake_in_the_board_file_is_named_before_any_port_is_opened(file, old, new, complaint):

@@ -46,8 +46,8 @@ def install(
         return section, _first_reading(section)
     except DeviceError as error:
         raise DeviceError(
-            f"The board is flashed, but the handshake failed. {error} To see whether the board "
-            f"starts, run `mpremote connect {port} repl` and press Ctrl-C, then Ctrl-D."
+            f"the board is flashed, but the handshake failed: {error}. To see whether the board "
+            f"starts, run `mpremote connect {port} repl` and press Ctrl-C, then Ctrl-D"
         ) from error
 
 
@@ -56,8 +56,8 @@ def check_reachable(board: BoardFile) -> None:
         address = ipaddress.ip_address(broker_login(board.mqtt, b"").address())
         if address.is_loopback or address.is_unspecified:
             raise InputError(
-                f"A robot cannot reach a broker at {address}. Set mqtt.host to the address that "
-                "the broker's computer has on the robot's network."
+                f"a robot cannot reach a broker at {address}; set mqtt.host to the address that "
+                "the broker's computer has on the robot's network"
             )
 
 
@@ -67,14 +67,14 @@ def _check_platform(board: BoardFile, platform: str) -> None:
         return
     if platform not in ("esp32", "rp2"):
         raise DeviceError(
-            f"The built-in board layer is for ESP32 and Pico W, and this board is {platform}. "
-            "Name a layer of your own with `hardware` in the board file."
+            f"the built-in board layer is for ESP32 and Pico W, and this board is {platform}; "
+            "name a layer of your own with `hardware` in the board file"
         )
     for one, other in combinations(board.wiring.motor_pins(), 2):
         if platform == "rp2" and abs(one - other) == _RP2_PWM_OUTPUTS:
             raise InputError(
-                f"On a Pico, pins {one} and {other} share one PWM output, so one motor would "
-                "drive the other. Move one of the wires."
+                f"on a Pico, pins {one} and {other} share one PWM output, so one motor would "
+                "drive the other; move one of the wires"
             )
 
 
@@ -95,7 +95,7 @@ def _read_layer(path: Path) -> bytes:
         return path.read_bytes()
     except OSError as error:
         raise InputError(
-            f"Cannot read the board layer {path}: {error.strerror}. Check `hardware`."
+            f"cannot read the board layer {path}: {error.strerror}; check `hardware`"
         ) from error
 
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 def real_robot(section: TrackedSection) -> TrackedRobot:
     if dict(section.limits) != dict(LimitsSection()):
-        raise InputError("A real robot keeps its own limits: flash them from its board file.")
+        raise InputError("a real robot keeps its own limits: flash them from its board file")
     key = keys.load_key(section.name)
     return TrackedRobot(_link(section, key), key, WallClock())
 

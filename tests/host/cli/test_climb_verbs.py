@@ -67,7 +67,7 @@ def test_a_skill_from_the_future_or_another_file_is_refused(low, tmp_path):
 
 def test_a_step_too_high_ends_at_the_budget_with_no_skill(low, tmp_path):
     options = ["--height", 0.6, "--trials", 3, "--data", low[0] / "trials.csv", "--out", tmp_path]
-    assert "Not learned: the robot never got up in 3 trials" in surefoot("climb", *options).stdout
+    assert "Not learned: the robot had not got up by trial 3" in surefoot("climb", *options).stdout
     assert not (tmp_path / "skill.json").exists()
     assert "Not learned" in (tmp_path / "report.html").read_text()
     assert len(open_run(tmp_path).learner().logs) == 1

@@ -34,7 +34,7 @@ class EmbeddedBroker:
 
     def __init__(self, login: Login) -> None:
         if not login.password:
-            raise InputError("The embedded broker has no password. Give it one.")
+            raise InputError("the embedded broker has no password; give it one")
         self._login = login
         self._running: tuple[asyncio.AbstractEventLoop, threading.Thread] | None = None
         self._broker: Broker | None = None
@@ -53,10 +53,10 @@ class EmbeddedBroker:
         except (BrokerError, OSError) as error:
             self.stop()
             raise DeviceError(
-                f"Cannot start a broker on {self._login.host}:{self._login.port}: "
-                f"{error.__cause__ or error}. If another program is driving the robot, stop that "
+                f"cannot start a broker on {self._login.host}:{self._login.port}: "
+                f"{error.__cause__ or error}; if another program is driving the robot, stop that "
                 "one first. Otherwise give an address of this computer and a free port, or set "
-                "`embedded = false` to use a broker that is already there."
+                "`embedded = false` to use a broker that is already there"
             ) from error
 
     def stop(self) -> None:

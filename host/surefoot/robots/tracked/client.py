@@ -41,8 +41,8 @@ class TrackedRobot(Robot):
             needed = 1000 * max(abs(left), abs(right)) // speed
             if needed > longest:
                 raise InputError(
-                    f"A move of {max(map(abs, travel)):g} m would take over this robot's limit "
-                    f"of {longest / 1000:g} s. Make several shorter ones."
+                    f"a move of {max(map(abs, travel)):g} m would take over this robot's limit "
+                    f"of {longest / 1000:g} s; make several shorter ones"
                 )
             limit = min(2 * needed + 3000, longest)  # with time to speed up and slow down
             follower = Follower(self._connection, session, way_back=self._way_back)
@@ -69,8 +69,8 @@ class TrackedRobot(Robot):
             _require(session, messages.CAN_RUN_SKILLS, "skills")
             if not 0 < len(skill.steps) <= session.welcome.steps:
                 raise InputError(
-                    f"The skill has {len(skill.steps)} steps. "
-                    f"Give this robot from 1 to {session.welcome.steps}."
+                    f"the skill has {len(skill.steps)} steps; "
+                    f"give this robot from 1 to {session.welcome.steps}"
                 )
             rows, limit = skill.on_wire(session.welcome.flipper_rate)
             tag = zlib.crc32(repr(rows).encode()) & MAX_VALUE
@@ -133,4 +133,4 @@ class TrackedRobot(Robot):
 
 def _require(session: Session, capability: int, what: str) -> None:
     if not session.welcome.capabilities & capability:
-        raise DeviceError(f"This robot's executor cannot run {what}. Run `surefoot flash`.")
+        raise DeviceError(f"this robot's executor cannot run {what}; run `surefoot flash`")

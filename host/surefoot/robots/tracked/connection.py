@@ -52,7 +52,7 @@ class Connection:
     def conversation(self) -> Iterator[Session]:
         with self._talking:
             if not self._session:
-                raise DeviceError("The robot is not connected. Use it in a `with` block.")
+                raise DeviceError("the robot is not connected; use it in a `with` block")
             if self._session.lost:
                 self._session = Session(self._link, self._codec, self.clock)
             yield self._session

@@ -59,7 +59,7 @@ def flash(
     nothing. `on_verified` is called just before it comes back.
     """
     if port.startswith("/") and not Path(port).exists():
-        raise DeviceError(f"There is no port {port}. Plug the board in, and check the port's name.")
+        raise DeviceError(f"there is no port {port}; plug the board in, and check the port's name")
     try:
         _disarm(port, check_platform, say)
     except _BrokenOff:
@@ -131,9 +131,9 @@ def _enter(port: str) -> Any:
             _close(board)
             if time.monotonic() > deadline:
                 raise DeviceError(
-                    f"There is no MicroPython prompt on {port}. Check the port's name. A new board "
+                    f"there is no MicroPython prompt on {port}; check the port's name. A new board "
                     "needs MicroPython installed first, and so does one whose program ignores "
-                    "Ctrl-C, after erasing its flash."
+                    "Ctrl-C, after erasing its flash"
                 )
         time.sleep(0.2)
 
@@ -144,7 +144,7 @@ def _check_firmware(board: Any, check_platform: Callable[[str], None]) -> str:
     found = f"MicroPython {'.'.join(map(str, version))} on {platform}"
     if version < OLDEST_MICROPYTHON:
         oldest = ".".join(map(str, OLDEST_MICROPYTHON))
-        raise DeviceError(f"The board runs {found}. Install MicroPython {oldest} or newer.")
+        raise DeviceError(f"the board runs {found}; install MicroPython {oldest} or newer")
     check_platform(platform)
     return found
 
@@ -168,7 +168,7 @@ def _copy(board: Any, path: str, data: bytes) -> bool:
     board.fs_writefile(path, data, chunk_size=1024)
     if board.fs_hashfile(path, "sha256") != digest:
         raise DeviceError(
-            f"The board's copy of {path} is damaged. Check the cable and that the board has "
-            "100 kB free, and run the same command again."
+            f"the board's copy of {path} is damaged; check the cable and that the board has "
+            "100 kB free, and run the same command again"
         )
     return True

@@ -31,8 +31,8 @@ def save_key(name: str, key: bytes) -> None:
         os.replace(file.name, path)
     except OSError as error:
         raise InputError(
-            f"Cannot save the key in {path.parent}: {error.strerror}. "
-            "Set SUREFOOT_KEYS to a folder that you can write to."
+            f"cannot save the key in {path.parent}: {error.strerror}; "
+            "set SUREFOOT_KEYS to a folder that you can write to"
         ) from error
 
 
@@ -44,8 +44,8 @@ def load_key(name: str) -> bytes:
         key = b""
     if len(key) != KEY_BYTES:
         raise InputError(
-            f"There is no valid key for the robot {name!r} in {path}. Check the robot's name, "
-            "copy that file from the computer that flashed it, or run `surefoot flash`."
+            f"there is no valid key for the robot {name!r} in {path}; check the robot's name, "
+            "copy that file from the computer that flashed it, or run `surefoot flash`"
         )
     return key
 

@@ -42,14 +42,14 @@ ENDINGS: dict[int, Ending] = {
 def milli(value: float, name: str) -> int:
     """Return a quantity in the thousandths that go on the wire."""
     if not math.isfinite(value) or abs(value) * 1000 > MAX_VALUE:
-        raise InputError(f"The {name} is {value}. Give a finite number under a million.")
+        raise InputError(f"the {name} is {value}; give a finite number under a million")
     return round(float(value) * 1000)
 
 
 def _milliseconds(time_limit: float) -> int:
     limit = milli(time_limit, "time limit")
     if limit <= 0:
-        raise InputError(f"The time limit is {time_limit} s. Give at least 0.001 s.")
+        raise InputError(f"the time limit is {time_limit} s; give at least 0.001 s")
     return limit
 
 
@@ -85,8 +85,8 @@ class Option:
             sensor, comparison, threshold = self.until
             if sensor not in _SENSORS or comparison not in _SIDES:
                 raise InputError(
-                    f"An option cannot end on {sensor} {comparison}. "
-                    f"Compare one of {', '.join(_SENSORS)} with >= or <=."
+                    f"an option cannot end on {sensor} {comparison}; "
+                    f"compare one of {', '.join(_SENSORS)} with >= or <="
                 )
             condition = (_SENSORS[sensor], _SIDES[comparison], milli(threshold, "threshold"))
         return (
@@ -141,8 +141,8 @@ class Skill:
         if isinstance(target, int) and 0 <= target < len(self.steps):
             return target
         raise InputError(
-            f"Step {place} of the skill leads to {target!r}. "
-            f"Give a step from 0 to {len(self.steps) - 1}, or one of {', '.join(named)}."
+            f"step {place} of the skill leads to {target!r}; "
+            f"give a step from 0 to {len(self.steps) - 1}, or one of {', '.join(named)}"
         )
 
 

@@ -33,7 +33,7 @@ class Login:
             return socket.gethostbyname(self.host)
         except (OSError, UnicodeError) as error:
             raise InputError(
-                f"The broker's host {self.host!r} is unknown. Give its IPv4 address."
+                f"the broker's host {self.host!r} is unknown; give its IPv4 address"
             ) from error
 
 
@@ -79,8 +79,8 @@ class MqttLink:
         if problem:
             self.close()
             raise DeviceError(
-                f"Cannot use the MQTT broker at {login.host}:{login.port}: {problem}. "
-                "Check that it is running, and check the user name and password."
+                f"cannot use the MQTT broker at {login.host}:{login.port}: {problem}; "
+                "check that it is running, and check the user name and password"
             )
 
     def close(self) -> None:

@@ -36,20 +36,20 @@ class Link(Protocol):
 class SessionLost(DeviceError):
     def __init__(self) -> None:
         super().__init__(
-            "The robot restarted, or another host took it over. Check its battery and try again."
+            "the robot restarted, or another host took it over; check its battery and try again"
         )
 
 
 class Taken(DeviceError):
     def __init__(self) -> None:
-        super().__init__("Another program is driving the robot. Stop that one first.")
+        super().__init__("another program is driving the robot; stop that one first")
 
 
 class Silence(DeviceError):
     def __init__(self, seconds: float) -> None:
         super().__init__(
-            f"The robot has been silent for {seconds:.0f} s, so what it last did is unknown. "
-            "It stops by itself. Check its power and its link."
+            f"the robot has been silent for {seconds:.0f} s, so what it last did is unknown. "
+            "It stops by itself; check its power and its link"
         )
 
 
@@ -144,19 +144,19 @@ class Session:
         if busy_since is not None:
             raise Taken
         raise DeviceError(
-            "The robot does not answer. Check that it is on and on this link. It also ignores "
-            "a host with the wrong key: `surefoot flash` gives both a new one."
+            "the robot does not answer; check that it is on and on this link. It also ignores "
+            "a host with the wrong key: `surefoot flash` gives both a new one"
         )
 
 
 def _check_version(major: int) -> None:
     if major != messages.MAJOR:
         raise DeviceError(
-            f"The robot speaks protocol version {major}, and this host version {messages.MAJOR}. "
-            "Run `surefoot flash` to bring the robot into line."
+            f"the robot speaks protocol version {major}, and this host version {messages.MAJOR}; "
+            "run `surefoot flash` to bring the robot into line"
         )
 
 
 def _check_limits(welcome: messages.Welcome) -> None:
     if min(welcome.speed, welcome.flipper_rate, welcome.duration) <= 0:
-        raise DeviceError("The robot's limits allow no motion at all. Run `surefoot flash`.")
+        raise DeviceError("the robot's limits allow no motion at all; run `surefoot flash`")

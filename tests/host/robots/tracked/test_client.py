@@ -134,7 +134,7 @@ def test_a_skill_can_loop(rig):
         ([Step(Option(0))], "time limit is 0"),
         ([Step(Option(1, flipper=1e9))], "flipper angle"),
         ([Step(Option(1, until=Until("height", ">=", 1)))], "cannot end on height"),
-        ([Step(Option(1), on_done=1)], "Step 0 of the skill leads to 1"),
+        ([Step(Option(1), on_done=1)], "step 0 of the skill leads to 1"),
         ([], "0 steps"),
         ([Step(Option(1))] * 33, "from 1 to 32"),
     ],

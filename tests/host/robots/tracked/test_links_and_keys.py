@@ -30,7 +30,7 @@ def test_the_embedded_broker_keeps_to_loopback_and_demands_its_password(login):
             other.bind(("127.0.0.2", login.port))
     finally:
         link.close()
-    with pytest.raises(DeviceError, match="Check that it is running"):
+    with pytest.raises(DeviceError, match="check that it is running"):
         MqttLink("robot", login).open()
 
 
