@@ -9,6 +9,7 @@ from docs.terminal import verb
 from surefoot.daemon import guard
 from surefoot.errors import InputError
 from surefoot.logs import tables as logs
+from surefoot.logs.headers import MOST_COLUMNS
 from surefoot.robots.nxt.serial_socket import MAX_TELEGRAM
 from surefoot.tasks import loading, navigate
 from surefoot.vision.pictures import MOST_PIXELS
@@ -18,7 +19,7 @@ LIMITS = [
     [loading.MOST_BYTES],
     [MOST_PIXELS],
     [navigate.CourseSection.most_cells],
-    [logs.MOST_BYTES, logs.MOST_LINES, logs.MOST_COLUMNS],
+    [logs.MOST_BYTES, logs.MOST_LINES, MOST_COLUMNS],
     [guard.MOST_BYTES, guard.MOST_RATE],
     [MAX_LINE, MAX_TELEGRAM],
 ]

@@ -109,7 +109,7 @@ def test_other_hardware_over_a_uart(tmp_path):
 
 @pytest.mark.parametrize(
     ("firmware", "complaint"),
-    [({"version": "1.19.1"}, "1.19.1 on esp32. Install"), ({"platform": "esp8266"}, "of your own")],
+    [({"version": "1.19.1"}, "1.19.1 on esp32; install"), ({"platform": "esp8266"}, "of your own")],
 )
 def test_unfit_firmware_is_left_untouched(tmp_path, firmware, complaint):
     with EmulatedBoard(tmp_path, **firmware) as board, pytest.raises(DeviceError, match=complaint):
