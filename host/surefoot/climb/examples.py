@@ -9,6 +9,7 @@ from scipy.ndimage import maximum_filter1d, median_filter
 
 from surefoot.arrays import Floats, Ints, Mask
 from surefoot.climb import pade
+from surefoot.climb.facets import facets_of
 
 Table = Mapping[str, Floats]  # columns of equal length
 Steady = Mapping[tuple[str, str], float]  # by output and control, in place of `STEADY_SLOPE`
@@ -32,12 +33,13 @@ class Examples:
 
 
 def label(
-    table: Table, controls: Sequence[str], outputs: Sequence[str], steady: Steady | None = None
+    table: Table, controls: Sequence[str], outputs: Sequence[str], steady: Steady | None = None, guards: Sequence[str] = ()
 ) -> dict[str, Examples]:
     """Return the examples of each control that has any.
 
     Rows with a `time` are a history. A tube then stays within one *stroke*, in which one control
-    alone moves one way, since what happens can depend on how the system got there.
+    alone moves one way, since what happens can depend on how the system got there. Otherwise it
+    stays within one facet, which `guards` may bound as well as the controls.
     """
     slight = {
         control: {name: (steady or {}).get((name, control), pade.STEADY_SLOPE) for name in outputs}
@@ -45,17 +47,15 @@ def label(
     }
     if "time" not in table:
         inputs = np.column_stack([table[name] for name in controls])
-        return {
-            control: Examples(
-                np.arange(len(inputs)),
-                None,
-                {
-                    name: pade.partial_signs(inputs, table[name], along, slight[control][name])
-                    for name in outputs
-                },
-            )
-            for along, control in enumerate(controls)
-        }
+        labelled = {control: Examples(np.arange(len(inputs)), None, {}) for control in controls}
+        for name in outputs:
+            bounding = [*controls, *(guard for guard in guards if guard not in (*controls, name))]
+            facets = facets_of(np.column_stack([table[each] for each in bounding]), table[name])
+            for along, control in enumerate(controls):
+                labelled[control].signs[name] = pade.partial_signs(
+                    inputs, table[name], along, slight[control][name], facets
+                )
+        return labelled
     strokes = list(_strokes(table, controls))
     return {
         control: _along_strokes(table, control, own, slight[control])

@@ -55,7 +55,7 @@ def induce(table: Table, system: System, nulls: np.random.Generator | None = Non
     Given a generator for null examples, unsampled space gets no rules. Without one, the regions
     reach as far as they can.
     """
-    labelled = label(table, system.controls, system.outputs, system.steady)
+    labelled = label(table, system.controls, system.outputs, system.steady, system.guards[-1])
     regions = [
         region
         for control, examples in labelled.items()

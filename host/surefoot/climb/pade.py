@@ -6,12 +6,15 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from surefoot.arrays import Floats, Ints
+from surefoot.climb.facets import facets_of
 
-NEIGHBOURS = 30
+LEAST_TUBE, MOST_TUBE = 30, 480  # rows
+ROWS_AN_INPUT = 10  # that a tube needs, to tell their effects apart
 TUBE_STRETCH = 5.0  # a tube's length over its width; an endless one would blur regions together
 FARTHEST_WEIGHT = 0.001
 STEADY_SLOPE = 0.1  # with both variables measured as shares of their ranges
 SIGNIFICANCE = 3.0  # standard errors
+APART = 0.01  # share of its variance that a column must not owe to another, to be told from it
 
 
 class Slopes(NamedTuple):
@@ -19,13 +22,14 @@ class Slopes(NamedTuple):
     leverage: Floats  # the slope's standard error for each unit of noise
     scatter: Floats  # root mean square distance of the tube's samples from its line
 
+    @property
+    def doubt(self) -> Floats:
+        """The least slope that noise would not explain."""
+        return np.asarray(SIGNIFICANCE * np.median(self.scatter) * self.leverage)
+
 
 def tube_slopes(
-    inputs: Floats,
-    output: Floats,
-    along: int,
-    neighbours: int = NEIGHBOURS,
-    groups: Ints | None = None,
+    inputs: Floats, output: Floats, along: int, neighbours: int, groups: Ints | None = None, farthest_weight: float = FARTHEST_WEIGHT
 ) -> Slopes:
     """Fit a weighted line through each row's neighbours in a tube along one column of `inputs`.
 
@@ -39,28 +43,59 @@ def tube_slopes(
     inside = groups[tubes] == groups[:, None]
     offsets = inside * (inputs[tubes, along] - inputs[:, along, None])
     reach = np.abs(offsets).max(axis=1, keepdims=True)
-    weights = inside * FARTHEST_WEIGHT ** np.square(offsets / np.where(reach > 0, reach, 1))
+    weights = inside * farthest_weight ** np.square(offsets / np.where(reach > 0, reach, 1))
     weights /= weights.sum(axis=1, keepdims=True)
 
-    def centred(values: Floats) -> Floats:
-        return values - (weights * values).sum(axis=1, keepdims=True)
+    def mean(values: Floats) -> Floats:
+        return np.asarray((weights * values).sum(axis=-1, keepdims=True))
 
-    offsets, values = centred(offsets), centred(output[tubes])
-    spread = (weights * offsets**2).sum(axis=1, keepdims=True)
-    shares = weights * offsets / np.where(spread > 0, spread, np.inf)
+    def shares_of(column: Floats) -> Floats:
+        """Return what each value counts for in a slope along this column."""
+        spread = mean(column**2)
+        return weights * column / np.where(spread > 1e-24, spread, np.inf)
+
+    across = np.delete(points[:, :-1], along, axis=1).T[:, tubes]
+    columns = np.array([*across, offsets, output[tubes]])
+    columns -= mean(columns)
+    # A tube has some width, so what the other inputs explain is taken out first.
+    for count, column in enumerate(columns[:-2], 1):
+        rest = columns[count:]
+        freed = rest - column * (shares_of(column) * rest).sum(axis=-1, keepdims=True)
+        np.copyto(rest, freed, where=mean(freed[-2] ** 2) > APART * mean(rest[-2] ** 2))
+    offsets, values = columns[-2:]
+    shares = shares_of(offsets)
     slope = (shares * values).sum(axis=1)
-    scatter = np.sqrt((weights * (values - slope[:, None] * offsets) ** 2).sum(axis=1))
+    scatter = np.sqrt(mean((values - slope[:, None] * offsets) ** 2)[:, 0])
     return Slopes(slope, np.linalg.norm(shares, axis=1), scatter)
 
 
 def signs_of(slopes: Slopes, slight: float) -> Ints:
     """Return -1, 0 or 1 for each slope. One that is `slight` or lost in the noise is steady."""
-    noise = np.median(slopes.scatter)
-    least = np.maximum(slight, SIGNIFICANCE * noise * slopes.leverage)
+    least = np.maximum(slight, slopes.doubt)
     return np.where(np.abs(slopes.slope) > least + 1e-9, np.sign(slopes.slope), 0).astype(int)
 
 
-def partial_signs(inputs: Floats, output: Floats, along: int, steady: float = STEADY_SLOPE) -> Ints:
-    """Return the sign of the output's derivative by one column of `inputs`, at each row."""
-    span = np.ptp(inputs[:, along]) or np.inf
-    return signs_of(tube_slopes(inputs, output, along), steady * float(np.ptp(output) / span))
+def partial_signs(
+    inputs: Floats, output: Floats, along: int, steady: float = STEADY_SLOPE, facets: Ints | None = None
+) -> Ints:
+    """Return the sign of the output's derivative by one column of `inputs`, at each row.
+
+    A tube would feel a slope before it got there, so it keeps within one of the output's `facets`.
+    """
+    own = (facets_of(inputs, output) if facets is None else facets)[:, along]
+    slight = steady * float(np.ptp(output) / (np.ptp(inputs[:, along]) or np.inf))
+    signs = np.zeros(len(inputs), int)
+    for facet in np.unique(own):
+        rows = own == facet
+        signs[rows] = signs_of(_clear_slopes(inputs[rows], output[rows], along, slight), slight)
+    return signs
+
+
+def _clear_slopes(inputs: Floats, output: Floats, along: int, slight: float) -> Slopes:
+    """Return slopes from the shortest tubes in which noise neither hides nor feigns a slope."""
+    size = max(LEAST_TUBE, ROWS_AN_INPUT * inputs.shape[1])
+    while size < min(len(inputs), MOST_TUBE):
+        if np.median((slopes := tube_slopes(inputs, output, along, size)).doubt) <= slight / 2:
+            return slopes
+        size *= 2
+    return tube_slopes(inputs, output, along, size, farthest_weight=1)

@@ -54,6 +54,37 @@ def test_a_log_so_dense_that_noise_hides_each_step_gives_the_same_regions():
     assert model.variables["valve"].landmarks[1].number == pytest.approx(0.5, abs=0.04)
 
 
+CORNERS = {
+    "saturation": (lambda u: np.minimum(u, 0), ["M+", "const"]),
+    "dead band": (lambda u: -np.maximum(u, 0), ["const", "M-"]),
+    "knee": (lambda u: np.minimum(3 * u, -0.5 * u), ["M+", "M-"]),
+    "relay": (lambda u: 1.0 * (u > 0), ["const", "M+", "const"]),
+}
+
+
+@pytest.mark.parametrize("name", CORNERS)
+@pytest.mark.parametrize(("controls", "rows", "noise"), [(2, 400, 0.01), (3, 1000, 0), (4, 2000, 0.01)])
+def test_separate_experiments_with_several_controls_place_a_boundary(name, controls, rows, noise):
+    (function, kinds), rng = CORNERS[name], np.random.default_rng([controls, 50])
+    names, boundary = list("abcd"[:controls]), rng.uniform(0.3, 0.7)
+    table = dict(zip(names, rng.random((controls, rows)), strict=True))
+    table["y"] = function(table["a"] - boundary) + 0.4 * table["b"] + rng.normal(0, noise, rows)
+    model = induce(table, System(names, ["y"], [names]))
+    assert [rule.kind for rule in model.rules] == [*kinds, "M+", *["const"] * (controls - 2)]
+    for landmark in model.variables["a"].landmarks[1:-1]:
+        assert landmark.number == pytest.approx(boundary, abs=0.02 * (len(kinds) - 1))
+
+
+def test_separate_experiments_are_told_apart_by_a_guard():
+    valve, level = np.random.default_rng(0).random((2, 600))
+    table = {"valve": valve, "level": level, "flow": valve * (level > 0.3)}
+    model = induce(table, System(["valve"], ["flow"], [["valve"], ["valve", "level"]]))
+    assert model_text(model).splitlines()[-2:] == [
+        "level <= 0.3 -> const(flow)",
+        "level > 0.3 -> M+(flow, valve)",
+    ]
+
+
 def test_a_ratchet_is_learned_from_the_order_of_the_rows():
     handle = np.tile([*np.linspace(0, 1, 50), *np.linspace(1, 0, 50)], 4)
     lifted = np.cumsum(np.diff(handle, prepend=0).clip(0))
