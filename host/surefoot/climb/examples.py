@@ -33,7 +33,11 @@ class Examples:
 
 
 def label(
-    table: Table, controls: Sequence[str], outputs: Sequence[str], steady: Steady | None = None, guards: Sequence[str] = ()
+    table: Table,
+    controls: Sequence[str],
+    outputs: Sequence[str],
+    steady: Steady | None = None,
+    guards: Sequence[str] = (),
 ) -> dict[str, Examples]:
     """Return the examples of each control that has any.
 

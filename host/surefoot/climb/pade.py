@@ -29,7 +29,12 @@ class Slopes(NamedTuple):
 
 
 def tube_slopes(
-    inputs: Floats, output: Floats, along: int, neighbours: int, groups: Ints | None = None, farthest_weight: float = FARTHEST_WEIGHT
+    inputs: Floats,
+    output: Floats,
+    along: int,
+    neighbours: int,
+    groups: Ints | None = None,
+    farthest_weight: float = FARTHEST_WEIGHT,
 ) -> Slopes:
     """Fit a weighted line through each row's neighbours in a tube along one column of `inputs`.
 
@@ -76,7 +81,11 @@ def signs_of(slopes: Slopes, slight: float) -> Ints:
 
 
 def partial_signs(
-    inputs: Floats, output: Floats, along: int, steady: float = STEADY_SLOPE, facets: Ints | None = None
+    inputs: Floats,
+    output: Floats,
+    along: int,
+    steady: float = STEADY_SLOPE,
+    facets: Ints | None = None,
 ) -> Ints:
     """Return the sign of the output's derivative by one column of `inputs`, at each row.
 

@@ -18,6 +18,7 @@ ASTRAY = 2.0  # box radii from where a leg should end
 RUN_OUT = 0.2  # wheelbases
 SLIP_ALLOWANCE = 0.08  # of the last drive, since grip varies
 MORE_SLIP = 0.4  # of the slip seen in it, since a drive that slips varies most
+LATE, GAINING = 0.3, 0.5  # a drive's last wheelbases, and the share of them that shows it gaining
 STEEP = 0.6  # of the pitch limit
 REARING, LEEWAY = 0.25, 0.04  # radians: gained in a drive, and allowed beyond what was reached
 
@@ -37,7 +38,8 @@ class Tuner:
         self._steps = np.array([getattr(atlas.grain, leg.move.control) for leg in self._legs])
         self._targets = np.array([leg.move.target for leg in self._legs])
         self._ends = [_ends_of(self._legs)]  # of each leg, in each trial that climbed
-        self.climbs = self._streak = 0
+        self.climbs = self._streak = self._longest_streak = 0
+        self._surest = self._targets.copy()  # as they were in that streak
         self.faults: list[int] = []  # for each failure, the leg at which it went astray
 
     @property
@@ -50,7 +52,7 @@ class Tuner:
 
     @property
     def manoeuvre(self) -> Manoeuvre:
-        return Manoeuvre(self.climb.began.backwards, self._moves(self._targets))
+        return Manoeuvre(self.climb.began.backwards, self._moves(self._surest))
 
     def shaken(self, rng: np.random.Generator) -> tuple[Move, ...]:
         ways = rng.choice([-1, 1], len(self._legs))
@@ -61,8 +63,16 @@ class Tuner:
         if trial.end == "climbed":
             self.climbs += 1
             self._streak += 1
+            if self._streak >= self._longest_streak:
+                self._longest_streak, self._surest = self._streak, self._targets.copy()
             if len(ends) == len(self._legs):
                 self._ends.append(ends)
+            return
+        self._streak = 0
+        if self._fell_short(trial):  # which is no fault of the way up
+            brief = self._atlas.brief
+            further = max(brief.goal - trial.now.x, 0) + RUN_OUT * brief.wheelbase
+            self._targets[-1] += self._gearing * further
             return
         misses = ends - np.mean(self._ends, axis=0)[: len(ends)]
         astray = np.abs(misses / self._atlas.radii[:FLIPPER]).max(axis=1) > ASTRAY
@@ -74,7 +84,21 @@ class Tuner:
                 error = misses[at, X] * self._gearing
             self._targets[at] -= math.copysign(SHAKE * self._steps[at], error)
         self.faults.append(fault)
-        self._streak = 0
+
+    def _fell_short(self, trial: Trial) -> bool:
+        """Tell whether the last drive ran out near the top while it was still gaining ground."""
+        brief, seen = self._atlas.brief, trial.moved[-1].seen if trial.moved else ()
+        if trial.end == "tipped" or len(trial.moved) < len(self._legs) or not seen:
+            return False
+        end = seen[-1]
+        late = next(
+            each for each in seen if abs(end.travel - each.travel) <= LATE * brief.wheelbase
+        )
+        gaining = end.x - late.x > GAINING * LATE * brief.wheelbase
+        return (
+            gaining
+            and brief.goal - brief.wheelbase < end.x < brief.goal + RUN_OUT * brief.wheelbase
+        )
 
     @property
     def _easings(self) -> int:

@@ -63,7 +63,9 @@ CORNERS = {
 
 
 @pytest.mark.parametrize("name", CORNERS)
-@pytest.mark.parametrize(("controls", "rows", "noise"), [(2, 400, 0.01), (3, 1000, 0), (4, 2000, 0.01)])
+@pytest.mark.parametrize(
+    ("controls", "rows", "noise"), [(2, 400, 0.01), (3, 1000, 0), (4, 2000, 0.01)]
+)
 def test_separate_experiments_with_several_controls_place_a_boundary(name, controls, rows, noise):
     (function, kinds), rng = CORNERS[name], np.random.default_rng([controls, 50])
     names, boundary = list("abcd"[:controls]), rng.uniform(0.3, 0.7)

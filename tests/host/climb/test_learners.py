@@ -9,6 +9,7 @@ from support.climbing import climb_task, first_climb, without_model, without_pla
 from surefoot.briefing.climb import new_learner
 from surefoot.experiments.climb.trials import learn_and_check
 from surefoot.runs.climb_history import ClimbHistory
+from surefoot.tasks.simulation import FloorSection
 from surefoot.wiring.simulated.climb import simulated_climb_rig
 from surefoot.wiring.simulated.demonstrations import demonstrations
 
@@ -25,6 +26,14 @@ def test_low_steps_and_stairs_are_climbed_forwards(rise, steps, scale):
     assert learner.learned
     assert not learner.manoeuvre().backwards
     assert history.success_rate >= 0.95
+
+
+def test_stairs_are_learned_from_ice():
+    learner, events = new_learner(task := climb_task(0.14, 4), 1), []
+    rig = simulated_climb_rig(task, 1, floor=FloorSection(surface="ice"))
+    learn_and_check(learner, task, rig, events.append)
+    assert learner.learned
+    assert ClimbHistory.of(events).success_rate >= 0.9
 
 
 @pytest.mark.parametrize(
