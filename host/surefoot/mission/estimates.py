@@ -20,6 +20,7 @@ class Attempt(NamedTuple):
     seconds: float
     late: float  # seconds over what was reckoned before any attempt
     error: tuple[float, float, float] | None  # likewise: further, to the left, and turned
+    silent: bool = False  # the link dropped, which counts against the place and not the skill
 
 
 class Estimate:
@@ -34,7 +35,7 @@ class Estimate:
     def chance(self, terrain: int, misgiving: float = 0.0) -> float:
         """`misgiving` is the risk added for ground that may not suit it, until that is tried."""
         own = [attempt for attempt in self.attempts if attempt.terrain == terrain][-MEMORY:]
-        others = self._elsewhere() + [each for each in self.attempts if each.terrain != terrain]
+        others = self._elsewhere() + [each for each in self.tests if each.terrain != terrain]
         failures = self._failures + sum(not attempt.succeeded for attempt in others)
         borrowed = 1 - (failures + PRIOR_FAILURES) / (self._checks + len(others) + PRIOR_ATTEMPTS)
         borrowed *= 1 - misgiving
@@ -42,9 +43,14 @@ class Estimate:
         return (successes + BORROWED_ATTEMPTS * borrowed) / (len(own) + BORROWED_ATTEMPTS)
 
     @property
+    def tests(self) -> list[Attempt]:
+        """The attempts that say something of the skill."""
+        return [attempt for attempt in self.attempts if not attempt.silent]
+
+    @property
     def discredited(self) -> bool:
-        failures = sum(not attempt.succeeded for attempt in self.attempts)
-        return failures >= max(DISCREDIT, len(self.attempts) / 2)
+        failures = sum(not attempt.succeeded for attempt in self.tests)
+        return failures >= max(DISCREDIT, len(self.tests) / 2)
 
     @property
     def delay(self) -> float:
@@ -67,7 +73,7 @@ class Estimate:
         return mean * (0, 1, 1), np.sqrt(variance)
 
     def _best_known(self) -> list[Attempt]:
-        return (self.attempts or self._elsewhere())[-MEMORY:]
+        return (self.tests or self._elsewhere())[-MEMORY:]
 
     def _errors(self) -> Floats:
         return np.array([each.error for each in self._best_known() if each.error]).reshape(-1, 3)

@@ -32,6 +32,9 @@ class Gate(NamedTuple):
     climb: Kind | None = None
     landing: float = math.inf  # metres past the last edge to a drop that may not be taken
 
+    def within(self, cells: Mask) -> "Gate":
+        return self._replace(room=clearance_in((self.room > 0) & cells))
+
 
 class Layout:
     """`bounds` and `dropout` are course arrays. `allowed` is level, clear of edges and in range."""

@@ -6,10 +6,12 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
+from surefoot.arrays import Mask
 from surefoot.errors import InputError
 from surefoot.geometry import Pose, as_pose
 from surefoot.mission.borders import with_borders
 from surefoot.mission.estimates import Attempt, Estimate
+from surefoot.mission.holes import Hole, clear_of, hole_around, hole_met
 from surefoot.mission.layout import Gate, Layout
 from surefoot.mission.passages import SECOND_COST, Dash, Passage
 from surefoot.mission.reach import can_reach
@@ -19,7 +21,6 @@ from surefoot.navigate import Course, Navigator
 from surefoot.navigate.agents.surefoot import Surefoot
 from surefoot.navigate.episodes import Stepped
 
-HOLE = 1.0  # wheelbases: the radius of ground avoided where the link was lost
 WHEEL_REACH = 0.6  # wheelbases from the centre
 BORDER_TURN = 3.0  # times its usual cost: one that fails there fails again when it is repeated
 TIMINGS = 9  # the last steps of an action, whose median time is its cost
@@ -46,24 +47,24 @@ class MissionNavigator(Navigator[str]):
         self._borders = [
             n for n, label in enumerate(self._course.labels) if label > course.terrain.max()
         ]
-        self._agent.model.erratic.update(self._borders)
+        self._agent.experience.allow_for_borders(self._borders)
         self.layout, self._drives = layout, drives
-        self._open = self._course  # less the places where the link was lost
         self._seconds: defaultdict[str, list[float]] = defaultdict(list)
         self.passages: dict[str, Passage] = {}
-        self.equip(skills)
+        self.skills = tuple(skills)
+        self._hear(np.ones_like(course.allowed))
 
     def equip(self, skills: Sequence[KnownSkill]) -> None:
         """Offer each skill at every obstacle that it fits."""
         self.skills = tuple(skills)
         self.passages = self._passages(skills)
         self.actions = (*self._drives, *self.passages)
-        self._reroute(self._open)
+        self._agent.reroute(self._open, [*self.passages.values()])
 
     def act(self, pose: Iterable[float]) -> str:
         here = self._on_course(as_pose(pose))
         if not self._open.allows(here):  # it is in touch where it was thought not to be
-            self._reroute(self._course)
+            self._hear(np.ones_like(self._heard))
         return super().act(here)
 
     def dash(self, action: str, pose: Pose) -> Dash:
@@ -73,11 +74,14 @@ class MissionNavigator(Navigator[str]):
     def review(self, step: Stepped) -> None:
         if not step.learned:
             return
+        wheelbase = self.layout.build.wheelbase
         if passage := self.passages.get(step.action):
-            upright, safe = step.mishap != "tipped", step.mishap is None
-            passage.learn(step.pose, step.next_pose, step.seconds or 0, upright, safe)
+            passage.learn(step)
+            if step.mishap == "silent":  # it stopped where the link was lost
+                self._avoid(hole_around(step.next_pose, wheelbase), step.pose)
         elif step.mishap:
-            self._avoid(step)
+            travel = sum(self._drives.get(step.action, ())) / 2
+            self._avoid(hole_met(step.pose, travel, wheelbase), step.pose)
         elif step.action in self._drives:
             super().review(step)
             self._time(step)
@@ -112,7 +116,7 @@ class MissionNavigator(Navigator[str]):
 
     def _passages(self, skills: Sequence[KnownSkill]) -> dict[str, Passage]:
         passages = {}
-        for gate in self.layout.gates:
+        for gate in self._gates:
             kind, build = gate.climb, self.layout.build
             fits = [each for each in skills if each.kind.is_like(kind, build)] if kind else [None]
             for number, skill in enumerate(dict.fromkeys(fits), 1):
@@ -130,26 +134,27 @@ class MissionNavigator(Navigator[str]):
             return Estimate()
 
         def elsewhere() -> list[Attempt]:
-            kin = (p for p in self.passages.values() if p.skill == skill and p.gate is not gate)
-            return [attempt for passage in kin for attempt in passage.estimate.attempts]
+            kin = (
+                p for p in self.passages.values() if p.skill == skill and p.gate.name != gate.name
+            )
+            return [attempt for passage in kin for attempt in passage.estimate.tests]
 
         return Estimate(elsewhere, skill.attempts, skill.attempts - skill.climbs)
 
     def _traction(self) -> Traction:
-        return traction_of(self._agent.model, self._drives, self._ground, self._course)
+        return traction_of(self._agent.experience.model, self._drives, self._ground, self._course)
 
-    def _avoid(self, step: Stepped) -> None:
-        """Keep off the ground just ahead of where the link was lost, unless it is the only way."""
-        course, pose, radius = self._open, step.pose, HOLE * self.layout.build.wheelbase
-        travel = sum(self._drives.get(step.action, ())) / 2
-        ahead = math.copysign(radius + max(abs(travel), radius / 2) / 2, travel)
-        x, y = pose.x + ahead * math.cos(pose.heading), pose.y + ahead * math.sin(pose.heading)
-        ys, xs = ((axis + 0.5) * course.resolution for axis in np.indices(course.terrain.shape))
-        allowed = course.allowed & (course.goal | (np.hypot(xs - x, ys - y) > radius))
-        holed = Course(course.terrain, allowed, course.goal, course.resolution)
-        if holed.labels == course.labels and can_reach(holed, pose, [*self.passages.values()]):
-            self._reroute(holed)
+    def _avoid(self, hole: Hole, pose: Pose) -> None:
+        """Keep off the ground where the link was lost, unless it is the only way from the pose."""
+        heard = self._heard
+        self._hear(heard & clear_of(hole, self._course))
+        if self._open.labels != self._course.labels or not self.has_way(pose, self.skills):
+            self._hear(heard)
 
-    def _reroute(self, course: Course) -> None:
-        self._open = course
-        self._agent.reroute(course, [*self.passages.values()])
+    def _hear(self, heard: Mask) -> None:
+        """Keep to these cells, in driving and in passages."""
+        course = self._course
+        self._heard = heard
+        self._open = Course(course.terrain, course.allowed & heard, course.goal, course.resolution)
+        self._gates = [gate.within(heard) for gate in self.layout.gates]
+        self.equip(self.skills)

@@ -16,6 +16,7 @@ from surefoot.mission.layout import Gate, Layout
 from surefoot.mission.skills import KnownSkill
 from surefoot.mission.traction import Traction
 from surefoot.navigate.course import Course
+from surefoot.navigate.episodes import Stepped
 from surefoot.navigate.leaps import Prospects
 from surefoot.navigate.rays import is_clear
 
@@ -65,8 +66,11 @@ class Passage:
     def prospects(self, poses: Floats) -> Prospects:
         aims, scale = self._aims(poses), self._course.resolution
         starts = poses[aims.starts]
-        veer = np.hypot(VEER * aims.aim, LEAST_SPREAD * self._wheelbase / 2)
-        prior = np.column_stack([aims.spread, veer, np.full(len(veer), SWERVE)])
+        # No sensor tells the robot its heading, so a swerve on the approach lasts the whole run.
+        swerve = self._traction().swerve[aims.footing] * np.sqrt(aims.gap)
+        veer = np.maximum(VEER * aims.aim, swerve * (aims.aim - aims.gap / 2))
+        veer = np.hypot(veer, LEAST_SPREAD * self._wheelbase / 2)
+        prior = np.column_stack([aims.spread, veer, np.maximum(swerve, SWERVE)])
         mean, spread = self.estimate.error(prior)
         ahead, left, turn = np.moveaxis(mean + spread[:, None] * NOISE, -1, 0)
         steps = (aims.aim[:, None] + ahead + 1j * left) * np.exp(1j * aims.bearings)[:, None]
@@ -102,21 +106,24 @@ class Passage:
         end = apply_outcome(pose, Outcome(ahead, 0, 0))
         return is_clear(self.gate.room, *np.divide((*pose[:2], *end[:2]), self._course.resolution))
 
-    def learn(self, pose: Pose, next_pose: Pose, seconds: float, upright: bool, safe: bool) -> None:
-        """`safe` is whether the robot could drive on."""
+    def learn(self, step: Stepped) -> None:
+        pose, seconds = step.pose, step.seconds or 0.0
         aims = self._aims(np.array([pose]))
         if len(aims.starts) == 0:  # under a skill or a course that has since changed
             return
         way = -1 if self._aimer.backwards else 1
-        ahead, left, turn = outcome_between(pose, next_pose)
+        ahead, left, turn = outcome_between(pose, step.next_pose)
         short = way * ahead - float(aims.aim[0])
         through = way * ahead > aims.entry[0]
         # Where a climb failed says nothing of where one ends; a run that fell short does.
-        telling = upright and through and (not self.skill or short > -self._wheelbase)
+        whole = step.mishap not in ("tipped", "silent")
+        telling = whole and through and (not self.skill or short > -self._wheelbase)
         error = (short + self.estimate.overshoot, way * left, turn) if telling else None
         late = seconds - float(aims.seconds[0])
-        attempt = Attempt(int(aims.footing[0]), bool(safe and through), seconds, late, error)
-        self.estimate.attempts.append(attempt)
+        succeeded, silent = bool(through and not step.mishap), step.mishap == "silent"
+        self.estimate.attempts.append(
+            Attempt(int(aims.footing[0]), succeeded, seconds, late, error, silent)
+        )
 
     def _aims(self, poses: Floats) -> Aims:
         return self._aimer.aims(poses, self._traction(), self.estimate.overshoot)

@@ -19,8 +19,7 @@ def can_reach(course: Course, start: Pose, passages: Sequence[Passage]) -> bool:
     reached, goals = {regions[course.cell_of(course.nearest_allowed(start))]}, regions[course.goal]
     if np.isin(goals, list(reached)).any():
         return True
-    thin = math.ceil(math.sqrt(course.allowed.sum() / SAMPLES))
-    places = (np.argwhere(course.allowed[::thin, ::thin])[:, ::-1] * thin + 0.5) * course.resolution
+    places = course.some_places(SAMPLES)
     joins: set[tuple[int, int]] = set()
     for passage in passages:
         edge = passage.gate.edge

@@ -11,14 +11,16 @@ from surefoot.navigate import Course
 from surefoot.navigate.outcome_model import OutcomeModel
 
 UNSEEN_DOUBT = 0.2  # on ground that the robot has never driven straight on
+SWERVE_SAMPLES = 4  # before which a terrain's spread is mostly guessed
 LEAST_GRIP = 0.25  # share of their travel that the tracks are taken to gain, on any ground
 
 
 class Traction(NamedTuple):
-    """By terrain label: the tracks' travel for each metre gained, and the doubt in that share."""
+    """By terrain label."""
 
-    travel: Floats
-    doubt: Floats
+    travel: Floats  # of the tracks, for each metre gained
+    doubt: Floats  # in that share
+    swerve: Floats  # standard deviation of the heading after one metre, or 0 if it is not known
 
 
 def traction_of(
@@ -27,6 +29,7 @@ def traction_of(
     """Read it from the longest straight drive. `modelled` is `ground` with its borders."""
     labels = int(ground.terrain.max()) + 1
     travel, doubt = np.ones(labels), np.full(labels, UNSEEN_DOUBT)
+    swerve = np.zeros(labels)
     straights = [left if left == right else 0 for left, right in drives.values()]
     action, border = int(np.argmax(straights)), len(modelled.labels) - 1
     for label in ground.labels:
@@ -39,4 +42,10 @@ def traction_of(
             if model.counts[terrain, action]:
                 spread = math.sqrt(cloud.weights @ (shares - mean) ** 2)
                 doubt[label] = min(spread / 2, UNSEEN_DOUBT)
-    return Traction(travel, doubt)
+            if model.counts[terrain, action] >= SWERVE_SAMPLES:
+                # By quartiles, since the tails are borrowed from other terrains.
+                low, high = np.quantile(
+                    cloud.outcomes[:, 2], (0.25, 0.75), weights=cloud.weights, method="inverted_cdf"
+                )
+                swerve[label] = (high - low) / 1.35 * math.sqrt(travel[label] / straights[action])
+    return Traction(travel, doubt, swerve)

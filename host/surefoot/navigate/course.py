@@ -87,6 +87,11 @@ class Course:
         nearest = np.hypot(xs - pose.x, ys - pose.y).argmin()
         return Pose(float(xs[nearest]), float(ys[nearest]), pose.heading)
 
+    def some_places(self, count: int) -> Floats:
+        """Return the (x, y) of about so many allowed cells, evenly spread."""
+        thin = math.ceil(math.sqrt(self.allowed.sum() / count))
+        return (np.argwhere(self.allowed[::thin, ::thin])[:, ::-1] * thin + 0.5) * self.resolution
+
     def ending(self, pose: Pose, next_pose: Pose) -> Ending | None:
         """Judge a step. Passing over forbidden ground is as bad as landing on it."""
         points = (value / self.resolution for value in (*pose[:2], *next_pose[:2]))

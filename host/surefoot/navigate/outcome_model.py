@@ -38,9 +38,13 @@ class OutcomeModel:
 
     A prediction smooths the pair's own samples, and those of terrains that have driven alike, by a
     width that shrinks with their count. To them it adds the other terrains' samples, spread wide.
+    `likeness[terrain, other]` scales all that the other lends, where that is known beforehand.
     """
 
-    def __init__(self, terrains: int, actions: int, rng: np.random.Generator) -> None:
+    def __init__(
+        self, terrains: int, actions: int, rng: np.random.Generator, likeness: Floats | None = None
+    ) -> None:
+        self._likeness = np.ones((terrains, terrains)) if likeness is None else likeness
         self.counts = np.zeros((terrains, actions), np.int64)
         self.erratic: set[int] = set()  # terrains that say nothing of how the robot has changed
         self._drifts = [Drift() for _ in range(actions)]
@@ -100,17 +104,16 @@ class OutcomeModel:
         tried = np.flatnonzero(self.counts[:, action])
         if len(tried) == 0:
             return None
-        prior = self._prior_spread(action)
+        prior, likeness = self.prior_spread(terrain, action), self._likeness[terrain]
         lenders = tried[tried != terrain] if tried.tolist() != [terrain] else tried
         lent = [self._samples[lender, action] for lender in lenders.tolist()]
-        centres = _draw(np.concatenate(lent), np.concatenate([_recency(len(one)) for one in lent]))
+        centres = _draw(*_pooled(lent, likeness[lenders]))
         parts, shares = [centres + self._noise[0] * prior * BORROWED_WIDTH], [1.0]
 
         if self.counts[terrain, action]:
-            masses = self._kinship.worths(terrain) * self._offers(terrain, action)
-            kin = [(self._samples[other, action], masses[other]) for other in tried.tolist()]
-            samples = np.concatenate([samples for samples, _ in kin])
-            weights = np.concatenate([mass * _recency(len(samples)) for samples, mass in kin])
+            masses = self._kinship.worths(terrain) * likeness * self._offers(terrain, action)
+            kin = [self._samples[other, action] for other in tried.tolist()]
+            samples, weights = _pooled(kin, masses[tried])
             width = _kernel_width(samples, weights / weights.sum(), prior)
             centres = _draw(samples, weights)
             parts += [
@@ -130,7 +133,7 @@ class OutcomeModel:
         return np.minimum(counts, MOST_LENT * counts[terrain])
 
     def _follow_kinship(self, terrain: int, action: int, sample: Floats) -> None:
-        prior, offers = self._prior_spread(action), self._offers(terrain, action)
+        prior, offers = self.prior_spread(terrain, action), self._offers(terrain, action)
         densities = {
             other: _density(self._samples[other, action], _recency(kept), prior, sample)
             for other, kept in enumerate(np.minimum(self.counts[:, action], MEMORY).tolist())
@@ -148,9 +151,10 @@ class OutcomeModel:
         earlier, self._freaks[action] = self._freaks.get(action), sample
         return earlier is None or math.dist(earlier[:2], sample[:2]) > distance / 2
 
-    def _prior_spread(self, action: int) -> Floats:
+    def prior_spread(self, terrain: int, action: int) -> Floats:
         """Return the spread expected of any robot: turns wander a little, and straights veer."""
-        distance, turn = self._sizes[:, action].max(axis=0)
+        likeness = self._likeness[terrain] * (self.counts[:, action] > 0)
+        distance, turn = self._sizes[likeness == likeness.max(), action].max(axis=0)
         stride = max(self._sizes[..., 0].max(), 1e-9)
         along = distance + 0.2 * stride
         return PRIOR_SPREAD * np.array([along, 0.7 * along, turn + 0.7 * distance / stride])
@@ -170,6 +174,12 @@ class OutcomeModel:
 def _recency(count: int) -> Floats:
     weights = np.exp(np.arange(count) * (math.log(2) / HALF_LIFE))
     return weights / weights.sum()
+
+
+def _pooled(groups: list[Floats], masses: Floats) -> tuple[Floats, Floats]:
+    """Return the samples of every group, and weights that share each group's mass by recency."""
+    weights = [mass * _recency(len(group)) for group, mass in zip(groups, masses, strict=True)]
+    return np.concatenate(groups), np.concatenate(weights)
 
 
 def _draw(samples: Floats, weights: Floats) -> Floats:

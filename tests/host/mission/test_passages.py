@@ -131,6 +131,17 @@ def test_a_skill_that_keeps_failing_gives_way_to_the_detour():
     )
 
 
+def test_a_link_lost_in_a_passage_counts_against_the_place_and_not_the_skill():
+    other = {"x": 1, "y": 4.4, "rise": 0.12, "width": 1, "landing": 1}
+    navigator = practised(navigator_for(skill(), more=[other]))
+    elsewhere, beside = navigator.passages["climb 2"].chance(0), FOOT._replace(y=2.2)
+    for _ in range(4):
+        navigator.review(Stepped(0, FOOT, "climb 1", FOOT._replace(x=2.7), True, 9.0, "silent"))
+    assert unlearned(navigator, []) == []
+    assert navigator.passages["climb 2"].chance(0) == elsewhere
+    assert navigator.passages["climb 1"].prospects(np.array([FOOT, beside])).starts.tolist() == [1]
+
+
 def test_a_run_that_ended_short_is_made_longer():
     navigator, top = navigator_for(), Pose(3.6, 1.0, 0.0)
     first = navigator.dash("drive off 1", top)

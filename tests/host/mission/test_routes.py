@@ -89,6 +89,13 @@ def test_an_unmarked_dropout_is_met_and_then_avoided(go, retrace, end, mishap):
     assert (last["end"], last["mishaps"]) == ("goal", [])
 
 
+def test_an_unmarked_dropout_at_the_only_step_is_climbed_beside(go):
+    hole = {"dropout": {"circle": [2.7, 1.0, 0.3]}}
+    first, second = go(platform(obstacle={"width": 9}, simulation=hole), 2).crossings
+    assert (first["route"], first["mishaps"]) == (["climb 1"], ["silent"])
+    assert (second["end"], second["route"][0]) == ("goal", "climb 1")
+
+
 def test_it_backs_away_from_a_climb_that_failed_and_drives_round(go):
     icy = {"patches": [{"surface": "ice", "scatter": 0, "area": {"box": [1.7, -1, 2.4, 2.9]}}]}
     (crossing,) = go(platform(simulation=icy), 1).crossings

@@ -4,8 +4,9 @@ import numpy as np
 
 from surefoot.geometry import Outcome, Pose, apply_outcome
 from surefoot.navigate.course import Course
+from surefoot.navigate.experience import Experience
 from surefoot.navigate.lookahead import landings, survives
-from surefoot.navigate.outcome_model import Cloud, OutcomeModel
+from surefoot.navigate.outcome_model import Cloud
 
 GUESSED_STRIDE = 0.06  # of the course's diagonal, while no longer move has been seen
 WORTH_A_STEP = 0.004  # the fall in risk for which a try is put off by one step
@@ -19,23 +20,24 @@ class FirstTries:
     move or turn the robot to where that is safer.
     """
 
-    def __init__(self, course: Course, model: OutcomeModel, rng: np.random.Generator) -> None:
-        self._course, self._model, self._rng = course, model, rng
+    def __init__(self, course: Course, experience: Experience, rng: np.random.Generator) -> None:
+        self._course, self._experience, self._rng = course, experience, rng
         bearings = rng.normal(0, 0.4, GUESSES) + np.pi * (rng.random(GUESSES) < 0.15)
         lengths = rng.uniform(0, 1.5, GUESSES)
         self._guesses = (lengths * [np.cos(bearings), np.sin(bearings), np.zeros(GUESSES)]).T
         self._detours = 0
 
-    def choose(self, pose: Pose, terrain: int) -> int | None:
+    def choose(self, pose: Pose, stance: int) -> int | None:
         """Return an action, or None once every action has been tried."""
-        untried = self._model.untried
+        model = self._experience.model
+        untried = model.untried
         if len(untried) == 0:
             return None
-        stride = max(self._model.stride, GUESSED_STRIDE * self._course.diagonal)
+        stride = max(model.stride, GUESSED_STRIDE * self._course.diagonal)
         unknown = Cloud(self._guesses * stride, np.full(GUESSES, 1 / GUESSES))
         choice, least_risk = int(self._rng.choice(untried)), self._risk(pose, unknown)
-        for action in range(self._model.counts.shape[1] if self._detours < MOST_DETOURS else 0):
-            if (cloud := self._model.predict(terrain, action)) is None:
+        for action in range(model.counts.shape[1] if self._detours < MOST_DETOURS else 0):
+            if (cloud := self._experience.predict(stance, action)) is None:
                 continue
             usual, place, risk = Outcome(*cloud.weights @ cloud.outcomes), pose, 0.0
             for _ in range(FURTHEST):

@@ -10,25 +10,36 @@ from typing import NamedTuple
 
 import numpy as np
 
-from surefoot.arrays import Floats, Mask
+from surefoot.arrays import Floats, Ints, Mask
 from surefoot.geometry import Pose
 from surefoot.navigate.course import Course
+from surefoot.navigate.experience import Experience
 from surefoot.navigate.leaps import GridLeaps, Leap
 from surefoot.navigate.masks import clearance_in
-from surefoot.navigate.outcome_model import Cloud, OutcomeModel
+from surefoot.navigate.outcome_model import Cloud
 from surefoot.navigate.planning.grid import Grid, cell_size_for
-from surefoot.navigate.planning.stencils import Stencils, empty_stencil, stack, unbiased_stencil
-from surefoot.navigate.planning.sweeps import Board, ValueTable
+from surefoot.navigate.planning.stencils import (
+    Stencil,
+    Stencils,
+    empty_stencil,
+    stack,
+    unbiased_stencil,
+)
+from surefoot.navigate.planning.sweeps import ENDED, Board, ValueTable
+from surefoot.navigate.stances import Stances
 
 STEP_COST = 0.001  # so ten more steps are worth one chance in a hundred of failing
 CURIOSITY = 0.7  # share of that cost waived on a pair never tried; risk is never waived
 HEADINGS = 36
 USUAL_CELLS, MOST_CELLS = 80 * 60, 200 * 150
 LIGHTEST_ENTRY = 1 / 256  # of a stencil, which bounds its size
+LIGHTEST_ASTRIDE = 1 / 48  # these are many, and too little known to deserve more
 WARM_SWEEPS, COLD_SWEEPS = 4, 400  # at most, in one step
 DRAINING = 0.1  # share of states still falling that shows a warm start to be a bad one
 DRAINING_NEAR_LEAPS = 0.03
 STALE_GROWTH, STALE_COUNT, STALE_GAIN = 1.3, 60, 0.04  # changes that call for new stencils
+
+Pair = tuple[int, int]  # a stance and an action
 
 
 class Plan(NamedTuple):
@@ -36,9 +47,10 @@ class Plan(NamedTuple):
     settled: bool
 
 
-def discounts(model: OutcomeModel, step_costs: Floats) -> Floats:
-    """Return the discount by `[terrain, action]`: ground that might be quicker gets a try."""
-    return np.asarray(1 - step_costs * (1 - CURIOSITY / (1 + model.counts / 2)))
+def discounts(experience: Experience, step_costs: Floats) -> Floats:
+    """Return the discount by `[stance, action]`: ground that might be quicker gets a try."""
+    costs = step_costs[experience.stances.terrains]
+    return np.asarray(1 - costs * (1 - CURIOSITY / (1 + experience.counts / 2)))
 
 
 def fitting_grid(course: Course, start: Pose | None = None, stride: float = np.inf) -> Grid:
@@ -55,21 +67,38 @@ def fitting_grid(course: Course, start: Pose | None = None, stride: float = np.i
     return Grid(course, max(cell, finest), HEADINGS)
 
 
+def _stances_on(grid: Grid, stances: Stances) -> Ints:
+    if not stances.footprint:
+        return grid.terrain
+    layers = np.full((HEADINGS, *grid.terrain.shape), ENDED)
+    cells = np.argwhere(live := grid.terrain != ENDED)
+    for heading, layer in enumerate(layers):
+        layer[live] = stances.at(grid.poses_of(np.insert(cells, 0, heading, axis=1)))
+    return layers
+
+
 class RoutePlanner:
     """Makes its first plan on construction, and from then on runs one step behind the model."""
 
     def __init__(
-        self, grid: Grid, model: OutcomeModel, step_costs: Floats, leaps: Sequence[Leap] = ()
+        self, grid: Grid, experience: Experience, step_costs: Floats, leaps: Sequence[Leap] = ()
     ) -> None:
-        self.grid, self._model, self._step_costs, self._leaps = grid, model, step_costs, leaps
+        self.grid, self._step_costs, self._leaps = grid, step_costs, leaps
+        model, stances = experience.model, experience.stances
+        self._experience, self._model, self._stances = experience, model, stances
         self._offers = GridLeaps(grid, leaps) if leaps else None
-        self._board = Board(grid.terrain, grid.goal, grid.free_runs())
+        self._board = Board(_stances_on(grid, stances), grid.goal, grid.free_runs())
         self._counts, self._gains = model.counts.copy(), model.gains
-        self._stencils = [empty_stencil(HEADINGS)] * model.counts.size
+        self._stencils: dict[Pair, Stencil] = {}
         self._worker = ThreadPoolExecutor(1, "planner")
         self._job: Future[Plan] | None = None
         clouds = self._take_clouds(np.ones(len(self._gains), bool))
-        self._plan = self._from_nothing(self._restack(clouds, discounts(model, step_costs)))
+        self._plan = self._from_nothing(self._restack(clouds, discounts(experience, step_costs)))
+
+    @property
+    def outdated(self) -> bool:
+        """Whether the model that it follows has been replaced."""
+        return self._model is not self._experience.model
 
     def latest(self) -> Floats:
         """Return the values begun at the last call, and begin others if there is work to do."""
@@ -82,29 +111,32 @@ class RoutePlanner:
         if self._offers and (leapt or stale.any()):
             self._offers = GridLeaps(self.grid, self._leaps)
         if leapt or stale.any() or not self._plan.settled:
-            clouds, discount = self._take_clouds(stale), discounts(self._model, self._step_costs)
-            self._job = self._worker.submit(self._improve, clouds, discount)
+            discount = discounts(self._experience, self._step_costs)
+            self._job = self._worker.submit(self._improve, self._take_clouds(stale), discount)
         return self._plan.values
 
-    def _take_clouds(self, actions: Mask) -> dict[int, Cloud]:
-        """Return predictions by stencil index. Terrains borrow, so an action changes on all."""
+    def _take_clouds(self, actions: Mask) -> dict[Pair, Cloud]:
+        """Return predictions. Stances borrow, so an action changes on all."""
         model = self._model
         self._counts[:, actions] = model.counts[:, actions]
         self._gains[actions] = model.gains[actions]
         return {
-            index: cloud
-            for index, (terrain, action) in enumerate(np.ndindex(model.counts.shape))
-            if actions[action] and (cloud := model.predict(terrain, action))
+            (stance, action): cloud
+            for (stance, action), home in np.ndenumerate(self._stances.homes)
+            if actions[action] and stance == home and (cloud := model.predict(stance, action))
         }
 
-    def _restack(self, clouds: dict[int, Cloud], discount: Floats) -> Stencils:
-        for index, cloud in clouds.items():
-            self._stencils[index] = unbiased_stencil(
-                *cloud, self.grid.cell, HEADINGS, LIGHTEST_ENTRY
-            )
-        return stack(self._stencils, np.zeros((*discount.shape, HEADINGS)), discount.ravel())
+    def _restack(self, clouds: dict[Pair, Cloud], discount: Floats) -> Stencils:
+        for pair, cloud in clouds.items():
+            lightest = LIGHTEST_ASTRIDE if self._stances.astride[pair[0]] else LIGHTEST_ENTRY
+            self._stencils[pair] = unbiased_stencil(*cloud, self.grid.cell, HEADINGS, lightest)
+        stencils = [
+            self._stencils.get((int(home), action)) or empty_stencil(HEADINGS)
+            for (_, action), home in np.ndenumerate(self._stances.homes)
+        ]
+        return stack(stencils, np.zeros((*discount.shape, HEADINGS)), discount.ravel())
 
-    def _improve(self, clouds: dict[int, Cloud], discount: Floats) -> Plan:
+    def _improve(self, clouds: dict[Pair, Cloud], discount: Floats) -> Plan:
         stencils = self._restack(clouds, discount)
         table = self._table(stencils, self._plan.values)
         # A leap's worth can fall in one small corner, where the cheapest turn then drains it.

@@ -12,9 +12,9 @@ from surefoot.navigate.agents.first_tries import FirstTries
 from surefoot.navigate.agents.route_planner import STEP_COST, RoutePlanner, discounts, fitting_grid
 from surefoot.navigate.agents.trail import Trail
 from surefoot.navigate.course import Course
+from surefoot.navigate.experience import Experience
 from surefoot.navigate.leaps import Leap
 from surefoot.navigate.lookahead import landings, survives, values_at
-from surefoot.navigate.outcome_model import OutcomeModel
 from surefoot.navigate.planning.grid import Grid
 
 ABSURD = 3.0  # diagonals of the course, in one step
@@ -25,13 +25,14 @@ class Surefoot(Agent):
 
     def __init__(self, course: Course, actions: int, rng: np.random.Generator) -> None:
         super().__init__(course, actions, rng)
-        self.model = OutcomeModel(len(course.labels), actions, rng)
-        self.step_costs = np.full(self.model.counts.shape, STEP_COST)  # shares of the value to come
+        # By terrain and action, as shares of the value to come.
+        self.step_costs = np.full((len(course.labels), actions), STEP_COST)
         self._leaps: Sequence[Leap] = ()
-        self._first_tries = FirstTries(course, self.model, rng)
-        self._planner: RoutePlanner | None = None
         self._planned_stride = 0.0
-        self._trail = Trail(self.model)
+        self._planner: RoutePlanner | None = None
+        self.experience = Experience(course, actions, rng)
+        self._first_tries = FirstTries(course, self.experience, rng)
+        self._trail = Trail(self.experience)
 
     def reroute(self, course: Course, leaps: Sequence[Leap]) -> None:
         """Plan afresh with other leaps or bounds. The course must keep its terrains."""
@@ -40,23 +41,22 @@ class Surefoot(Agent):
     def learn(self, step: Step) -> None:
         # Nothing can check an action's first outcome but the size of the course.
         if math.hypot(*step.outcome[:2]) < ABSURD * self.course.diagonal:
-            self.model.observe(step.terrain, step.action, step.outcome)
+            self.experience.observe(step.pose, step.terrain, step.action, step.outcome)
         self._trail.extend(step)
+        if step.ending == "out" or self._trail.full:
+            self.experience.seek_footprint()
 
     def choose(self, pose: Pose, terrain: int) -> int:
         self._trail.resume_at(pose)
-        if (action := self._first_tries.choose(pose, terrain)) is not None:
+        stance = self.experience.stance_at(pose, terrain)
+        if (action := self._first_tries.choose(pose, stance)) is not None:
             return action
-        # A first step that stuck calls for a finer grid than the robot turns out to need.
-        if self._planner is None or self.model.stride > 2 * self._planned_stride:
-            self._planned_stride = self.model.stride
-            grid = fitting_grid(self.course, pose, self._planned_stride)
-            self._planner = self._new_planner(grid, self._leaps)
-        grid, values = self._planner.grid, self._planner.latest()
-        worths = discounts(self.model, self.step_costs)[terrain]
+        planner = self._planner_from(pose)
+        grid, values = planner.grid, planner.latest()
+        worths = discounts(self.experience, self.step_costs)[stance]
         safety = np.zeros(self.actions)
         for action in range(self.actions):
-            cloud = self.model.predict(terrain, action)
+            cloud = self.experience.predict(stance, action)
             assert cloud is not None  # first tries are over
             ends = landings(pose, cloud.outcomes)
             clear = survives(self.course, pose, ends)
@@ -77,14 +77,22 @@ class Surefoot(Agent):
 
     def value_with(self, pose: Pose, leaps: Sequence[Leap]) -> float | None:
         """Return what a pose would be worth with other leaps, once every action has been tried."""
-        if len(self.model.untried):
+        if len(self.experience.model.untried):
             return None
-        grid = fitting_grid(self.course, pose, self.model.stride)
+        grid = fitting_grid(self.course, pose, self.experience.model.stride)
         values = self._new_planner(grid, leaps).latest()
         return float(values_at(grid, values, np.array([pose]))[0])
 
+    def _planner_from(self, pose: Pose) -> RoutePlanner:
+        stride, planner = self.experience.model.stride, self._planner
+        # A first step that stuck calls for a finer grid than the robot turns out to need.
+        if planner is None or planner.outdated or stride > 2 * self._planned_stride:
+            self._planned_stride, grid = stride, fitting_grid(self.course, pose, stride)
+            planner = self._planner = self._new_planner(grid, self._leaps)
+        return planner
+
     def _new_planner(self, grid: Grid, leaps: Sequence[Leap]) -> RoutePlanner:
-        return RoutePlanner(grid, self.model, self.step_costs, leaps)
+        return RoutePlanner(grid, self.experience, self.step_costs, leaps)
 
 
 def _worth_of(leap: Leap, pose: Pose, grid: Grid, values: Floats) -> float:

@@ -12,7 +12,7 @@ import numpy as np
 from surefoot.arrays import Floats
 from surefoot.geometry import Pose, wrap_angle
 from surefoot.navigate.agents.agent import Step
-from surefoot.navigate.outcome_model import OutcomeModel
+from surefoot.navigate.experience import Experience
 
 MEMORY = 200  # poses
 IMPATIENCE = 0.002  # share of a place's value lost for each needless visit
@@ -20,10 +20,14 @@ EAGERNESS = 0.006  # share added to a leap's worth each time that the robot come
 
 
 class Trail:
-    def __init__(self, model: OutcomeModel) -> None:
-        self._model = model
+    def __init__(self, experience: Experience) -> None:
+        self._experience = experience
         self._poses: deque[Pose] = deque(maxlen=MEMORY)
         self._end: Pose | None = None
+
+    @property
+    def full(self) -> bool:
+        return len(self._poses) == MEMORY
 
     def extend(self, step: Step) -> None:
         self._poses.append(step.pose)
@@ -33,22 +37,24 @@ class Trail:
 
     def resume_at(self, pose: Pose) -> None:
         """Begin afresh if the robot has been carried, as it is to the start."""
-        if self._end and math.dist(pose[:2], self._end[:2]) > self._model.stride:
+        if self._end and math.dist(pose[:2], self._end[:2]) > self._experience.model.stride:
             self._poses.clear()
 
     def freshness(self, ends: Floats) -> Floats | float:
         """Return the share of its value that each pose keeps: less where the robot has lingered."""
-        half_turn = math.pi / max(self._model.swing, 0.1)  # steps that a place may fairly take
+        half_turn = math.pi / max(
+            self._experience.model.swing, 0.1
+        )  # steps that a place may fairly take
         if len(self._poses) <= half_turn:
             return 1.0
         trail = np.array(self._poses)
         gaps = (ends[:, :1] - trail[:, 0]) ** 2 + (ends[:, 1:2] - trail[:, 1]) ** 2
-        visits = (gaps < (self._model.stride / 3) ** 2).sum(axis=1)
+        visits = (gaps < (self._experience.model.stride / 3) ** 2).sum(axis=1)
         return np.asarray(np.exp(-IMPATIENCE * np.maximum(visits - half_turn, 0) ** 1.3))
 
     def eagerness(self, pose: Pose) -> float:
         """Return the factor on a leap's worth from here, which grows with each return."""
-        near, alike = self._model.stride / 6, self._model.swing / 6
+        near, alike = self._experience.model.stride / 6, self._experience.model.swing / 6
         returns = sum(
             math.dist(pose[:2], seen[:2]) < near
             and abs(wrap_angle(pose.heading - seen.heading)) < alike

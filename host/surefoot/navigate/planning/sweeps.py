@@ -27,18 +27,20 @@ WIDE = 4 * WIDTH  # long reads are what the processor fetches ahead of
 
 class Board:
     """Cells to plan over: a terrain index from 0 where the robot drives on, and `ENDED` elsewhere.
+    If the index depends on the heading, `terrain` has a layer for each.
 
     `free_runs[direction, row, col]`, if given, is how many cells a move can go before it meets
     forbidden ground. A longer move is then worth 0, wherever it would land.
     """
 
     def __init__(self, terrain: Ints, goal: Mask, free_runs: Floats | None = None) -> None:
-        self.terrain = np.ascontiguousarray(terrain, np.int32)
-        self.goal = goal
+        self.terrain, self.goal = terrain, goal
+        lines = np.ascontiguousarray(terrain.reshape(-1, goal.shape[1]), np.int32)
+        self.layers = len(lines) // len(goal)
         self.lane_terrain = np.pad(
-            terrain.astype(np.float32), ((0, 0), (0, WIDTH)), constant_values=ENDED
+            lines.astype(np.float32), ((0, 0), (0, WIDTH)), constant_values=ENDED
         )
-        self.row_starts, self.tile_cols, self.wide = _lay_tiles(self.terrain)
+        self.row_starts, self.tile_cols, self.wide = _lay_tiles(lines)
         self.directions = 0 if free_runs is None else len(free_runs)
         self.free_runs = (
             None if free_runs is None else np.pad(free_runs.ravel(), (0, WIDTH)).astype(np.float32)
@@ -73,7 +75,7 @@ class ValueTable:
         other_actions: Callable[[Floats, Floats], None] | None = None,
     ) -> None:
         self._board, self._other_actions = board, other_actions
-        rows, cols = board.terrain.shape
+        rows, cols = board.goal.shape
         headings = stencils.rewards.shape[2]
         heading, down, across = stencils.targets.T
         down, across = down.clip(-rows, rows), across.clip(-cols, cols)  # as far off as matters
@@ -104,7 +106,7 @@ class ValueTable:
             [np.bincount(owner, axis * stencils.weights, headings) > 0 for axis in (down, across)]
         )
         vectors = len(board.wide) + (WIDE // WIDTH - 1) * int(board.wide.sum())
-        work = vectors * len(owner) // len(stencils.rewards)
+        work = vectors * len(owner) // (len(stencils.rewards) * board.layers)
         # Visiting a move's end before its start carries values a long way in one sweep. Every
         # fourth sweep runs the other way, for actions that go against the rest.
         self._usual, self._contrary = (
@@ -135,7 +137,7 @@ class ValueTable:
                 return
 
     def _states(self, flat: Floats) -> Floats:
-        rows, cols = self._board.terrain.shape
+        rows, cols = self._board.goal.shape
         planes = flat[self._origin : -WIDTH].reshape(-1, self._plane // self._stride, self._stride)
         return planes[:, :rows, :cols]
 
@@ -144,7 +146,7 @@ class ValueTable:
         return _sweep(
             self._flat,
             self._least,
-            (self._origin, self._plane, self._stride),
+            (self._origin, self._plane, self._stride, len(board.goal) * (board.layers > 1)),
             board.lane_terrain,
             (board.row_starts, board.tile_cols, board.wide),
             board.free_runs,
@@ -180,7 +182,7 @@ def _lay_tiles(terrain: Ints) -> tuple[Ints, Ints, Mask]:
 def _sweep(
     flat: Floats,
     least: Floats | None,
-    layout: tuple[int, int, int],
+    layout: tuple[int, int, int, int],
     terrain: Floats,
     tiles: tuple[Ints, Ints, Mask],
     free_runs: Floats | None,
@@ -191,7 +193,7 @@ def _sweep(
     """Back up a block row by row. A row takes all its headings, which carries values round a turn
     and keeps what they read in the cache.
     """
-    origin, plane, stride = layout
+    origin, plane, stride, layer = layout
     row_starts, tile_cols, wide = tiles
     starts, rewards, weights, offsets, run_offsets, lengths = entries
     some_headings, first_row, end_row, rows_fall, cols_fall = block
@@ -223,13 +225,14 @@ def _sweep(
     most = zero
     for row_count in range(end_row - first_row):
         row = end_row - 1 - row_count if rows_fall else first_row + row_count
-        first, last = row_starts[row], row_starts[row + 1] - 1
         for heading_count in range(len(some_headings)):
             heading = some_headings[-1 - heading_count if clockwise else heading_count]
+            line = heading * layer + row
+            first, last = row_starts[line], row_starts[line + 1] - 1
             for count in range(last - first + 1):
                 tile = last - count if cols_fall else first + count
                 col = tile_cols[tile]
-                kind = terrain[row, col]
+                kind = terrain[line, col]
                 here, cell = origin + row * stride + col, row * cols + col
                 best_a = best_b = best_c = best_d = lowest
                 for action in range(actions):
@@ -255,7 +258,7 @@ def _sweep(
                         a = multiply_add(one, a, b)
                     best_a = larger(a, best_a)
 
-                state, lane = here + heading * plane, cell + row * WIDTH
+                state, lane = here + heading * plane, line * (cols + WIDTH) + col
                 most = keep(best_a, state, lane, kind, most)
                 if wide[tile]:
                     most = keep(best_b, state + WIDTH, lane + WIDTH, kind, most)

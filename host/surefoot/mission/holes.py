@@ -1,0 +1,35 @@
+"""Places where the link was lost, though no dropout zone was marked."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from surefoot.arrays import Mask
+from surefoot.geometry import Outcome, Pose, apply_outcome
+from surefoot.navigate import Course
+
+RADIUS = 1.0  # wheelbases
+
+
+class Hole(NamedTuple):
+    x: float
+    y: float
+    radius: float
+
+
+def hole_met(pose: Pose, travel: float, wheelbase: float) -> Hole:
+    """Return the hole that lies just ahead of a drive of so many metres that began in range."""
+    radius = RADIUS * wheelbase
+    ahead = math.copysign(radius + max(abs(travel), radius / 2) / 2, travel)
+    return Hole(*apply_outcome(pose, Outcome(ahead, 0, 0))[:2], radius)
+
+
+def hole_around(pose: Pose, wheelbase: float) -> Hole:
+    return Hole(pose.x, pose.y, RADIUS * wheelbase)
+
+
+def clear_of(hole: Hole, course: Course) -> Mask:
+    """Return the cells outside it. The goal is taken to be in range."""
+    ys, xs = (np.indices(course.goal.shape) + 0.5) * course.resolution
+    return np.asarray(course.goal | (np.hypot(xs - hole.x, ys - hole.y) > hole.radius))

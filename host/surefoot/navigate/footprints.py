@@ -1,0 +1,74 @@
+"""Finding how large the robot is, from where its moves have gone alike."""
+
+import math
+
+import numpy as np
+
+from surefoot.arrays import Floats, Mask
+from surefoot.geometry import Outcome, Pose
+from surefoot.navigate.course import Course
+from surefoot.navigate.stances import Footprint, labels_under
+
+SIZES = np.geomspace(0.024, 0.21, 12)  # from centre to corner, as shares of the course's diagonal
+SHAPES = np.radians([35, 55, 90])  # bearings of a corner: long, wide, and two wheels on an axle
+ALIKE = 2.5  # spreads within which outcomes count as alike: only a gross effect is worth stances
+MEMORY = 192  # samples of each action
+PRIOR_SAMPLES = 1.0  # that the terrain under the centre is worth, in any stance
+# Thresholds of evidence, which is a log likelihood ratio.
+CONVINCING = 0.5  # for a first footprint, beyond what the best of so many gets by luck
+BETTER = 4.0  # for another in its place
+FELT = 2.0  # for an action to depend on it, or twice that if it was found not to
+FAIR_TRIAL = 12  # times that an action is made astride before it can be found not to
+
+
+class FootprintSearch:
+    """Weighs each footprint by how much better it has foretold outcomes than a point has."""
+
+    def __init__(self, course: Course, actions: int) -> None:
+        self._course = course
+        corners = np.outer(SIZES * course.diagonal, np.exp(1j * SHAPES)).ravel()
+        self._footprints = np.column_stack([corners.real, corners.imag])
+        self._evidence = np.zeros((len(corners), actions))
+        self._astride = np.zeros((len(corners), actions), int)
+        self._outcomes = [np.empty((0, 3))] * actions
+        self._labels = [labels_under(course, np.empty((0, 1, 3)), self._footprints)] * actions
+        self._best: int | None = None
+        self.feels: Mask = np.zeros(actions, bool)  # which actions depend on the footprint
+
+    @property
+    def footprint(self) -> Footprint | None:
+        """None while the terrain under the centre explains as much."""
+        return None if self._best is None else Footprint(*self._footprints[self._best].tolist())
+
+    def observe(self, pose: Pose, action: int, outcome: Outcome, spread: Floats) -> None:
+        """`spread` is what the action's outcomes would have on any robot."""
+        under = labels_under(self._course, np.array(pose), self._footprints)
+        outcomes, labels = self._outcomes[action], self._labels[action]
+        if len(outcomes):
+            gaps = (((outcomes - outcome) / (ALIKE * spread + 1e-12)) ** 2).sum(axis=1)
+            nearness = (1 + gaps / 3) ** -3  # Student's t, so that one freak proves little
+            by_point = _mean(nearness, labels[:, 0, 0] == under[0, 0], nearness.mean())
+            by_corners = _mean(nearness, (labels == under).all(axis=2), by_point)
+            self._evidence[:, action] += np.log(by_corners / by_point)
+        self._astride[:, action] += np.ptp(under, axis=1) > 0
+        self._outcomes[action] = np.vstack([outcomes[1 - MEMORY :], outcome])
+        self._labels[action] = np.vstack([labels[1 - MEMORY :], under[None]])
+        self._choose()
+
+    def _choose(self) -> None:
+        # Each action is as likely to feel the corners as not.
+        totals = (np.logaddexp(self._evidence, 0) - math.log(2)).sum(axis=1)
+        first = math.log(len(totals)) + CONVINCING
+        if totals.max() > (first if self._best is None else totals[self._best] + BETTER):
+            self._best, self.feels = int(totals.argmax()), np.ones_like(self.feels)
+        elif self._best is not None and totals[self._best] < 0:  # it was luck after all
+            self._best, self.feels = None, np.zeros_like(self.feels)
+        if self._best is not None:
+            felt = self._evidence[self._best] > np.where(self.feels, FELT, 2 * FELT)
+            self.feels = felt | (self._astride[self._best] < FAIR_TRIAL)
+
+
+def _mean(values: Floats, among: Mask, prior: Floats) -> Floats:
+    return np.asarray(
+        (values @ among + PRIOR_SAMPLES * prior) / (among.sum(axis=0) + PRIOR_SAMPLES)
+    )
