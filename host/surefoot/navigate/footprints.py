@@ -11,10 +11,10 @@ from surefoot.navigate.stances import Footprint, labels_under
 
 SIZES = np.geomspace(0.024, 0.21, 12)  # from centre to corner, as shares of the course's diagonal
 SHAPES = np.radians([35, 55, 90])  # bearings of a corner: long, wide, and two wheels on an axle
-ALIKE = 2.5  # spreads within which outcomes count as alike: only a gross effect is worth stances
 MEMORY = 192  # samples of each action
 PRIOR_SAMPLES = 1.0  # that the terrain under the centre is worth, in any stance
 # Thresholds of evidence, which is a log likelihood ratio.
+TOLL = 0.03  # on each sample, or slight luck would add up over a long run
 CONVINCING = 0.5  # for a first footprint, beyond what the best of so many gets by luck
 BETTER = 4.0  # for another in its place
 FELT = 2.0  # for an action to depend on it, or twice that if it was found not to
@@ -41,15 +41,15 @@ class FootprintSearch:
         return None if self._best is None else Footprint(*self._footprints[self._best].tolist())
 
     def observe(self, pose: Pose, action: int, outcome: Outcome, spread: Floats) -> None:
-        """`spread` is what the action's outcomes would have on any robot."""
+        """`spread` is how near two outcomes must be to count as alike."""
         under = labels_under(self._course, np.array(pose), self._footprints)
         outcomes, labels = self._outcomes[action], self._labels[action]
         if len(outcomes):
-            gaps = (((outcomes - outcome) / (ALIKE * spread + 1e-12)) ** 2).sum(axis=1)
+            gaps = (((outcomes - outcome) / (spread + 1e-12)) ** 2).sum(axis=1)
             nearness = (1 + gaps / 3) ** -3  # Student's t, so that one freak proves little
             by_point = _mean(nearness, labels[:, 0, 0] == under[0, 0], nearness.mean())
             by_corners = _mean(nearness, (labels == under).all(axis=2), by_point)
-            self._evidence[:, action] += np.log(by_corners / by_point)
+            self._evidence[:, action] += np.log(by_corners / by_point) - TOLL
         self._astride[:, action] += np.ptp(under, axis=1) > 0
         self._outcomes[action] = np.vstack([outcomes[1 - MEMORY :], outcome])
         self._labels[action] = np.vstack([labels[1 - MEMORY :], under[None]])
