@@ -8,7 +8,8 @@ from scipy.spatial import KDTree
 from surefoot.arrays import Floats, Ints
 from surefoot.climb.facets import facets_of
 
-LEAST_TUBE, MOST_TUBE = 30, 480  # rows
+LEAST_TUBE = 30  # rows
+MOST_WORK = 2e7  # multiplications for one facet's tubes, which bounds time and memory
 ROWS_AN_INPUT = 10  # that a tube needs, to tell their effects apart
 TUBE_STRETCH = 5.0  # a tube's length over its width; an endless one would blur regions together
 FARTHEST_WEIGHT = 0.001
@@ -29,12 +30,7 @@ class Slopes(NamedTuple):
 
 
 def tube_slopes(
-    inputs: Floats,
-    output: Floats,
-    along: int,
-    neighbours: int,
-    groups: Ints | None = None,
-    farthest_weight: float = FARTHEST_WEIGHT,
+    inputs: Floats, output: Floats, along: int, neighbours: int, groups: Ints | None = None
 ) -> Slopes:
     """Fit a weighted line through each row's neighbours in a tube along one column of `inputs`.
 
@@ -48,7 +44,7 @@ def tube_slopes(
     inside = groups[tubes] == groups[:, None]
     offsets = inside * (inputs[tubes, along] - inputs[:, along, None])
     reach = np.abs(offsets).max(axis=1, keepdims=True)
-    weights = inside * farthest_weight ** np.square(offsets / np.where(reach > 0, reach, 1))
+    weights = inside * FARTHEST_WEIGHT ** np.square(offsets / np.where(reach > 0, reach, 1))
     weights /= weights.sum(axis=1, keepdims=True)
 
     def mean(values: Floats) -> Floats:
@@ -103,8 +99,19 @@ def partial_signs(
 def _clear_slopes(inputs: Floats, output: Floats, along: int, slight: float) -> Slopes:
     """Return slopes from the shortest tubes in which noise neither hides nor feigns a slope."""
     size = max(LEAST_TUBE, ROWS_AN_INPUT * inputs.shape[1])
-    while size < min(len(inputs), MOST_TUBE):
+    rows, terms = len(inputs), inputs.shape[1] + 1
+    while size < rows and rows * size * terms**2 <= MOST_WORK:
         if np.median((slopes := tube_slopes(inputs, output, along, size)).doubt) <= slight / 2:
             return slopes
         size *= 2
-    return tube_slopes(inputs, output, along, size, farthest_weight=1)
+    return _plane_slopes(inputs, output, along)
+
+
+def _plane_slopes(inputs: Floats, output: Floats, along: int) -> Slopes:
+    """Return the slope of one plane through every row, which is the longest tube of all."""
+    inputs, output = inputs - inputs.mean(axis=0), output - output.mean()
+    spans = np.where(np.ptp(inputs, axis=0) > 0, np.ptp(inputs, axis=0), np.inf)
+    shares = np.linalg.pinv(inputs / spans, rcond=APART) / spans[:, None]
+    slopes = shares @ output
+    fit = slopes[along], np.linalg.norm(shares[along]), np.std(output - inputs @ slopes)
+    return Slopes(*np.array(fit)[:, None])

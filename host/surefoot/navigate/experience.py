@@ -25,6 +25,7 @@ class Experience:
     def __init__(self, course: Course, actions: int, rng: np.random.Generator) -> None:
         self._course, self._actions, self._rng = course, actions, rng
         self._steps: list[_Step] = []
+        self._inherited: list[tuple[int, int, Outcome]] = []
         self._search = FootprintSearch(course, actions)
         self._may_search, self._searching = len(course.labels) > 1, False
         self._remodel()
@@ -51,6 +52,11 @@ class Experience:
         if self._searching:
             self._weigh([step])
 
+    def inherit(self, terrain: int, action: int, outcome: Outcome) -> None:
+        """Learn an outcome from another course, which says nothing of stances on this one."""
+        self._inherited.append((terrain, action, outcome))
+        self.model.observe(terrain, action, outcome)
+
     def seek_footprint(self) -> None:
         """Begin to look for one, since things have gone badly. Stances are slower to plan with."""
         if self._may_search and not self._searching:
@@ -73,5 +79,7 @@ class Experience:
         likeness, astride = self.stances.likeness, self.stances.astride
         self.model = OutcomeModel(len(likeness), self._actions, self._rng, likeness)
         self.model.erratic.update(np.flatnonzero(astride).tolist())
+        for sample in self._inherited:
+            self.model.observe(*sample)
         for step in self._steps:
             self._learn(*step)

@@ -8,7 +8,7 @@ import numpy as np
 
 from surefoot.choices import AGENTS
 from surefoot.errors import InputError
-from surefoot.geometry import Pose, as_pose, outcome_between, wrap_angle
+from surefoot.geometry import Outcome, Pose, apply_outcome, as_pose, outcome_between
 from surefoot.navigate.agents import make_agent
 from surefoot.navigate.agents.agent import Step, ValueMap
 from surefoot.navigate.course import Course
@@ -64,24 +64,11 @@ class Navigator(Generic[Action]):
 
     def observe(self, pose: Iterable[float], action: Action, next_pose: Iterable[float]) -> None:
         """Learn from one step, whoever chose it. `next_pose` may be anywhere."""
-        before, after = as_pose(pose), as_pose(next_pose, "next_pose")
-        if action not in self.actions:
-            raise InputError(f"there is no action {action!r}; the actions are {self.actions}")
-        # Headings need not be wrapped, so a modest turn plus whole revolutions is sound.
-        turn = after.heading - before.heading
-        if abs(turn) > 2 * math.tau and abs(wrap_angle(turn)) > math.pi / 2:
-            raise InputError(f"the heading changed by {turn:.3g}; give radians, not degrees")
-        on_course = self._on_course(before)
-        self._agent.learn(
-            Step(
-                on_course,
-                self._terrain_index(on_course),
-                self.actions.index(action),
-                outcome_between(before, after),
-                after,
-                self._course.ending(on_course, after),
-            )
-        )
+        self._agent.learn(self._step(as_pose(pose), action, as_pose(next_pose, "next_pose")))
+
+    def inherit(self, place: Pose, action: Action, outcome: Outcome) -> None:
+        """Learn what an action did on another course, on ground like that at this place."""
+        self._agent.inherit(self._step(place, action, apply_outcome(place, outcome)))
 
     def review(self: "Navigator[str]", step: "Stepped") -> None:
         """Learn from a step of the episode loop, as it happens or from a record."""
@@ -91,6 +78,19 @@ class Navigator(Generic[Action]):
     def value_map(self) -> ValueMap:
         """Return what the agent now expects from each place, facing the best way."""
         return self._agent.value_map()
+
+    def _step(self, before: Pose, action: Action, after: Pose) -> Step:
+        if action not in self.actions:
+            raise InputError(f"there is no action {action!r}; the actions are {self.actions}")
+        on_course = self._on_course(before)
+        return Step(
+            on_course,
+            self._terrain_index(on_course),
+            self.actions.index(action),
+            outcome_between(before, after),
+            after,
+            self._course.ending(on_course, after),
+        )
 
     def _check_start(self, pose: Pose) -> None:
         self._course.check_start(pose)

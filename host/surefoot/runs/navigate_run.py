@@ -8,9 +8,10 @@ from pydantic import TypeAdapter, ValidationError
 from surefoot.arrays import Picture
 from surefoot.errors import InputError
 from surefoot.files import whole
-from surefoot.geometry import Pose, apply_outcome
+from surefoot.geometry import Pose
 from surefoot.navigate import Course, Navigator
 from surefoot.navigate.episodes import Ended, Stepped
+from surefoot.navigate.masks import clearance_in
 from surefoot.runs.folder import RunFolder
 from surefoot.runs.navigate_history import NavigateHistory, Sample
 from surefoot.tasks.navigate import NavigateTask
@@ -84,13 +85,13 @@ class NavigateRun(RunFolder[NavigateTask]):
         # Outcomes are relocatable, so each is told as if it had happened on this course.
         places = {label: _place_on(course, label) for label in {one.terrain for one in inherited}}
         for terrain, action, outcome in inherited:
-            navigator.observe(places[terrain], action, apply_outcome(places[terrain], outcome))
+            navigator.inherit(places[terrain], action, outcome)
         for step in lessons:
             navigator.review(step)
         return navigator
 
 
 def _place_on(course: Course, label: int) -> Pose:
-    first = ((course.terrain == label) & course.allowed).argmax()
-    row, col = np.add(np.unravel_index(first, course.terrain.shape), 0.5) * course.resolution
+    deepest = clearance_in((course.terrain == label) & course.allowed).argmax()
+    row, col = np.add(np.unravel_index(deepest, course.terrain.shape), 0.5) * course.resolution
     return Pose(col, row, 0.0)

@@ -37,10 +37,10 @@ def test_known_surfaces_bring_their_steps_and_a_new_one_brings_none(earlier, tmp
     assert history.goals == 1
 
     shutil.rmtree(copy)  # the new run holds all that it needs
-    taught, observe = [], Navigator.observe
-    monkeypatch.setattr(Navigator, "observe", lambda n, *a: taught.append(a) or observe(n, *a))
+    taught, inherit = [], Navigator.inherit
+    monkeypatch.setattr(Navigator, "inherit", lambda n, *a: taught.append(a) or inherit(n, *a))
     write_report(run)
-    assert len(taught) == len(run.inherited()) + len(history.lessons)
+    assert len(taught) == len(run.inherited()) > 0
 
 
 def test_another_robot_is_refused_by_name(earlier):

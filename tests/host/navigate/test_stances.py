@@ -66,6 +66,18 @@ def test_it_drives_clear_of_a_border_before_it_turns():
     assert [world.episode(navigator, 30)[0] for _ in range(3)] == ["goal"] * 3
 
 
+def test_inherited_outcomes_still_belong_to_their_terrain_once_its_size_is_found():
+    experience = Experience(COURSE, 4, np.random.default_rng(0))
+    for _ in range(20):
+        experience.inherit(0, 3, Outcome(0.05, 0, 0))
+        experience.inherit(1, 3, Outcome(0.02, 0, 0))
+    experience.seek_footprint()
+    for pose, action, next_pose in wander(large_robot(), 300):
+        experience.observe(pose, COURSE.terrain_at(pose), action, outcome_between(pose, next_pose))
+    assert experience.stances.footprint
+    assert experience.model.counts[:, 3].tolist()[:3] == [20, 20, 0]
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_a_small_robot_on_erratic_ground_is_given_no_footprint(seed):
     assert experienced(random_world(seed), 600).stances.footprint is None

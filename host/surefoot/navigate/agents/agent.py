@@ -45,6 +45,10 @@ class Agent(ABC):
     @abstractmethod
     def learn(self, step: Step) -> None: ...
 
+    def inherit(self, step: Step) -> None:
+        """Learn from a step that was made elsewhere, and is told as if it had been made here."""
+        self.learn(step)
+
     @abstractmethod
     def value_map(self) -> ValueMap:
         """Return values that reflect every step so far, without changing later choices."""

@@ -46,6 +46,9 @@ class Surefoot(Agent):
         if step.ending == "out" or self._trail.full:
             self.experience.seek_footprint()
 
+    def inherit(self, step: Step) -> None:
+        self.experience.inherit(step.terrain, step.action, step.outcome)
+
     def choose(self, pose: Pose, terrain: int) -> int:
         self._trail.resume_at(pose)
         stance = self.experience.stance_at(pose, terrain)
