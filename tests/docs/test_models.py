@@ -32,7 +32,7 @@ def test_the_verbs(block):
     assert Image.open(comments(block)[1].split()[-1]).width > 500
 
     valve, level = (each.ravel() for each in np.meshgrid(np.arange(50), np.linspace(0, 1, 10)))
-    write_csv("pump.csv", time=valve, valve=valve, level=level, flow=valve * (level > 0.5))
+    write_csv("pump.csv", valve=valve, level=level, flow=valve * (level > 0.5))
     rules = enter(of_pump)
     assert re.search(r"level <= 0.5 -> const\(flow\)", rules)
     assert re.search(r"level > 0.5 -> M\+\(flow, valve\)", rules)

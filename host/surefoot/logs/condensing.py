@@ -13,17 +13,20 @@ from surefoot.climb.examples import GAP, Table
 from surefoot.logs.tables import Log
 
 ENOUGH_ROWS = 5000
-ENOUGH_ALONG_ONE = 500  # separate experiments with a single control
+ENOUGH_ALONG_ONE = 500  # separate experiments with a single control and no guard
+LEAST_SLICES = 8  # along each input; averaging over fewer would blur the regions
 MOST_ROWS, EXCERPT = 100_000, 5000
 FAITHFUL_SHARE = 0.99  # of rows, which averaging may change by no more than noise and `SLIGHT`
 SLIGHT = 0.001  # of a column's range
 
 
-def condensed(log: Log, controls: Sequence[str], outputs: Sequence[str]) -> Log:
+def condensed(
+    log: Log, controls: Sequence[str], outputs: Sequence[str], guards: Sequence[str] = ()
+) -> Log:
     """Average neighbouring rows. Other columns may be switches, so they keep one row's value."""
     (table, warnings), averaged = log, {*controls, *outputs}
     if "time" not in table:
-        return Log(_experiments(table, controls, averaged), warnings)
+        return Log(_experiments(table, [*controls, *guards], averaged), warnings)
     table = _history(table, averaged)
     rows = np.arange(len(table["time"]))
     kept = rows // EXCERPT % -(-len(rows) // MOST_ROWS) == 0
@@ -33,14 +36,18 @@ def condensed(log: Log, controls: Sequence[str], outputs: Sequence[str]) -> Log:
     return Log({name: values[kept] for name, values in table.items()}, warnings)
 
 
-def _experiments(table: Table, controls: Sequence[str], averaged: Collection[str]) -> Table:
-    count = len(table[controls[0]])
-    enough = ENOUGH_ALONG_ONE if len(controls) == 1 else ENOUGH_ROWS
+def _experiments(table: Table, inputs: Sequence[str], averaged: Collection[str]) -> Table:
+    """Merge only rows that are alike in every input, since any of them may bound a region."""
+    count = len(table[inputs[0]])
+    enough = ENOUGH_ALONG_ONE if len(inputs) == 1 else ENOUGH_ROWS
     if count <= 2 * enough:
         return table
-    slices, cells = round(enough ** (1 / len(controls))), np.zeros(count, int)
-    for name in controls:
-        cells = cells * slices + table[name].argsort().argsort() * slices // count
+    slices, cells = round(enough ** (1 / len(inputs))), np.zeros(count, int)
+    if slices < LEAST_SLICES:
+        drawn = np.random.default_rng(0).choice(count, 2 * enough, replace=False)
+        return {name: values[drawn] for name, values in table.items()}
+    for values in (table[name] for name in inputs):
+        cells = cells * slices + np.sort(values).searchsorted(values) * slices // count
     return _merged(table, cells, averaged)
 
 

@@ -70,7 +70,8 @@ def read_system(
     moved = [name for name in given[0] if _moves(log, name)]
     if still := [name for name in given[0] if name not in moved and (controls or not moved)]:
         raise InputError(f"{path}: {still[0]} never changes; log it over a range of values")
-    log = condensed(log, moved, given[1])
+    guards = [name for name in given[2] if name not in (*moved, *given[1])]
+    log = condensed(log, moved, given[1], guards)
     # The tracks' total travel says nothing of where the robot is.
     bounds = [name for name in moved if name != "travel"] or moved
     tiers = [bounds, bounds + given[2], bounds + given[2] + given[1]]

@@ -156,3 +156,15 @@ def test_a_long_noisy_log_gives_the_true_regions(tmp_path, monkeypatch, stroke, 
     assert borders == pytest.approx([1, 2], abs=0.1)
     assert len(log.table["pitch"]) <= 10_000
     assert bool(log.warnings) == warned
+
+
+@pytest.mark.parametrize("idle", [0, 5])
+def test_a_long_log_of_separate_experiments_keeps_its_guards(tmp_path, idle):
+    noise, guards = np.random.default_rng(0), ["level", *(f"idle{n}" for n in range(idle))]
+    table = {name: noise.random(30_000) for name in ("valve", *guards)}
+    table["flow"] = noise.normal(table["valve"] * (table["level"] > 0.4), 0.01)
+    write_log(path := tmp_path / "log.csv", table)
+    log, system = read_system(path, ["valve"], ["flow"], guards)
+    model = induce(log.table, system)
+    assert [rule.kind for rule in model.rules] == ["const", "M+"]
+    assert model.variables["level"].landmarks[1].number == pytest.approx(0.4, abs=0.02)
