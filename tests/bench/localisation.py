@@ -25,7 +25,7 @@ from surefoot.vision.recordings import recorded_pictures
 from surefoot.vision.survey import alignment, moved
 from surefoot.vision.tracker import MarkerTracker
 from surefoot.wiring.simulated.floor import simulated_arena
-from surefoot.wiring.simulated.navigate import simulated_rig
+from surefoot.wiring.simulated.navigate import simulated_floor_rig
 from surefoot_sim.cards import marker_card
 from surefoot_sim.stage import Stage
 
@@ -67,7 +67,7 @@ def tracking(folder):
         "start": [1, 1, 0],
     }
     task, rng = NavigateTask(course=course, simulation={"floor": floor}), np.random.default_rng(0)
-    rig, scenery = simulated_rig(built_in(), 0)
+    rig, scenery = simulated_floor_rig(built_in(), 0)
     card, arena = marker_card("4X4_50", 0, 0.09), simulated_arena(task, rng)
     stage = Stage(arena, scenery.body, card, 0.1, (1920, 1080), rig.clock, rng)
     stage.place_robot((1, 1, 0))

@@ -13,15 +13,15 @@ from surefoot.tasks.climb import ClimbTask
 from surefoot.tasks.finding import built_in_files
 from surefoot.tasks.mission import MissionTask
 from surefoot.tasks.navigate import NavigateTask
-from surefoot.tasks.setup import AnyTrackedTask
+from surefoot.tasks.setup import TrackedSetupTask
 
 BOX = {"box": [0, 0, 1, 1]}
 COURSE = {"course": {"bounds": BOX, "goal": BOX, "start": [0.5, 0.5, 0]}}
 NAVIGATE = NavigateTask, COURSE | {"camera": {}}
 CLIMB = ClimbTask, {"obstacle": {"rise": 0.1}}
 MISSION = MissionTask, COURSE
-TRACKED = AnyTrackedTask, {"ground": {"stairs": [{"x": 1, "rise": 0.1}]}}
-BY_WIFI = AnyTrackedTask, {"robot": {"mqtt": {}}}
+TRACKED = TrackedSetupTask, {"ground": {"stairs": [{"x": 1, "rise": 0.1}]}}
+BY_WIFI = TrackedSetupTask, {"robot": {"mqtt": {}}}
 
 # For each table with a column of defaults, in the page's order: the task, and the place in it.
 TABLES = {
@@ -99,7 +99,9 @@ def test_each_default_is_as_the_table_says(page):
                 assert shown == "required" if required else agrees(shown, values[key]), key
 
 
-@pytest.mark.parametrize("kind", [NavigateTask, ClimbTask, MissionTask, AnyTrackedTask, BoardFile])
+@pytest.mark.parametrize(
+    "kind", [NavigateTask, ClimbTask, MissionTask, TrackedSetupTask, BoardFile]
+)
 def test_every_key_is_explained(kind):
     code = " ".join(span for text in TEXTS.values() for span in spans(text))
     if kind is BoardFile:  # whose example explains the wiring

@@ -14,7 +14,7 @@ from support.programs import program
 from surefoot.clock import WallClock
 from surefoot.experiments.desk import Unattended
 from surefoot.experiments.mission.experiment import Mission
-from surefoot.experiments.navigate.rig import Rig
+from surefoot.experiments.navigate.rig import FloorRig
 from surefoot.robots.tracked import TrackedRobot, keys
 from surefoot.robots.tracked.serial_link import SerialLink
 from surefoot.runs.mission_history import summary_of
@@ -100,7 +100,7 @@ def test_a_dropout_zone_that_holds_the_step_is_crossed(tmp_path):
         stage = set_stage(task, arena, body, clock, rng)
         stage.elevation = lambda: body.truth().z - 0.07
         robot = stack.enter_context(TrackedRobot(SerialLink(radio.port), key, clock, patience=10))
-        rig = Rig(robot, stage.camera, calibrate(stage), stage, clock)
+        rig = FloorRig(robot, stage.camera, calibrate(stage), stage, clock)
         Mission(run, None).carry_on(rig, Unattended())
         assert body.truth().z > 0.12
 

@@ -8,7 +8,7 @@ from surefoot.experiments.navigate.experiment import Navigation
 from surefoot.experiments.navigate.inheritance import floor_of
 from surefoot.runs.navigate_run import NavigateRun
 from surefoot.tasks.navigate import NavigateTask
-from surefoot.wiring.simulated.navigate import simulated_rig
+from surefoot.wiring.simulated.navigate import simulated_floor_rig
 
 
 def striped(course, floors, rng, **learning):
@@ -26,7 +26,10 @@ def striped(course, floors, rng, **learning):
 
 def run_in(folder, task, seed):
     """Return the run, its floor, and the simulator's name for each terrain that it found."""
-    run, (rig, stage) = NavigateRun.new(folder, "layout", task, seed), simulated_rig(task, seed)
+    run, (rig, stage) = (
+        NavigateRun.new(folder, "layout", task, seed),
+        simulated_floor_rig(task, seed),
+    )
     with rig.robot:
         Navigation(run).carry_on(rig, Unattended())
     course, picture = run.load_floor()

@@ -14,7 +14,7 @@ from surefoot.tasks.shapes import extent_of
 from surefoot.vision.marker_geometry import marker_pose
 from surefoot.vision.markers import MarkerFinder
 from surefoot.wiring.simulated.live import floor_markers
-from surefoot.wiring.simulated.navigate import simulated_rig
+from surefoot.wiring.simulated.navigate import simulated_floor_rig
 
 
 def built_in(name="paper"):
@@ -27,14 +27,14 @@ def lab_task(folder, **tables):
 
 def calibrated_rig(folder, name="paper", seed=0):
     """Return a stage with floor markers, and the calibration that they gave and saved."""
-    _, stage = simulated_rig(built_in(name), seed)
+    _, stage = simulated_floor_rig(built_in(name), seed)
     stage.lay_markers(floor_markers())
     return stage, calibrate_by_markers(lab_task(folder), stage.camera.read()[0])
 
 
 def pose_errors(task, seed, count, marker_height=None):
     """Return (metres, radians) of error in single frames of a robot put anywhere; inf if unseen."""
-    rig, stage = simulated_rig(task, seed)
+    rig, stage = simulated_floor_rig(task, seed)
     marker, rng = task.robot.marker, np.random.default_rng(seed)
     finder = MarkerFinder(marker.dictionary, marker.id)
     height = marker.height if marker_height is None else marker_height

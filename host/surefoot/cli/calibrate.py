@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from surefoot.cli.setting_up import USUAL_TASK, Task, command_line, load_setup
+from surefoot.cli.setting_up import USUAL_TASK, TaskArgument, command_line, load_setup
 from surefoot.errors import InputError
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ STEPPING_BACK = 1.0  # seconds, for the person to leave the picture
 
 
 def calibrate(
-    task: Task = USUAL_TASK,
+    task: TaskArgument = USUAL_TASK,
     lens: Annotated[
         bool, Option("--lens", help="Measure the lens, from the printed board or a chessboard.")
     ] = False,

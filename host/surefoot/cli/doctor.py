@@ -2,10 +2,10 @@
 
 from typer import Exit
 
-from surefoot.cli.setting_up import USUAL_TASK, Task, load_setup
+from surefoot.cli.setting_up import USUAL_TASK, TaskArgument, load_setup
 
 
-def doctor(task: Task = USUAL_TASK) -> None:
+def doctor(task: TaskArgument = USUAL_TASK) -> None:
     """Check the task, camera, calibration, marker and robot. Exits with 1 if any fails."""
     from surefoot.setup.doctor import examine
     from surefoot.wiring.devices import RealDevices

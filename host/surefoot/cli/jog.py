@@ -10,13 +10,13 @@ from surefoot.errors import DeviceError, InputError
 if TYPE_CHECKING:
     from surefoot.robots.tracked import TrackedRobot
 
-Task = Annotated[Path, Argument(help="A TOML file whose [robot] table reaches the robot.")]
+TaskArgument = Annotated[Path, Argument(help="A TOML file whose [robot] table reaches the robot.")]
 
 _FLIPPER_SECONDS, _FLIPPER_CLOSE = 20.0, 0.03
 
 
 def jog(
-    task: Task,
+    task: TaskArgument,
     left: Annotated[float, Option(min=-2, max=2, help="Metres to roll the left track.")] = 0.0,
     right: Annotated[float, Option(min=-2, max=2, help="Metres to roll the right track.")] = 0.0,
     flipper: Annotated[
@@ -49,7 +49,7 @@ def jog(
         )
 
 
-def rearm(task: Task) -> None:
+def rearm(task: TaskArgument) -> None:
     """Let a tracked robot move again after a stop or a tip-over."""
     with _robot(task) as robot:
         robot.rearm()
@@ -58,10 +58,10 @@ def rearm(task: Task) -> None:
 
 def _robot(task: Path) -> "TrackedRobot":
     from surefoot.tasks.loading import load
-    from surefoot.tasks.setup import AnyTrackedTask
+    from surefoot.tasks.setup import TrackedSetupTask
     from surefoot.wiring.tracked import real_robot
 
-    section = load(AnyTrackedTask, task).robot
+    section = load(TrackedSetupTask, task).robot
     if section.simulated:
         raise InputError(f"{task} reaches no robot; give its [robot] table a port or mqtt")
     return real_robot(section)

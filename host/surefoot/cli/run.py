@@ -28,11 +28,11 @@ def run(
     """Upload a learned skill and run it. Exits with 1 if any attempt fails."""
     from surefoot.tasks.changes import overridden
     from surefoot.tasks.loading import load
-    from surefoot.tasks.setup import AnyTrackedTask
+    from surefoot.tasks.setup import TrackedSetupTask
     from surefoot.tasks.skill import SkillFile
 
     saved = SkillFile.load(_skill_in(skill) if skill.is_dir() else skill)
-    section = load(AnyTrackedTask, robot).robot if robot else saved.task.robot
+    section = load(TrackedSetupTask, robot).robot if robot else saved.task.robot
     alone, results = finish_if_link_drops, list[tuple[str, float]]()
     if section.simulated:
         from surefoot.experiments.climb.trials import check

@@ -11,7 +11,7 @@ from surefoot.errors import InputError
 if TYPE_CHECKING:
     from surefoot.tasks.setup import SetupTask
 
-Task = Annotated[Path, Argument(help="The task file.")]
+TaskArgument = Annotated[Path, Argument(help="The task file.")]
 USUAL_TASK = Path("task.toml")
 
 

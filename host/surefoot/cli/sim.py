@@ -42,12 +42,14 @@ def tracked(
     _require_terminals()
 
     from surefoot.tasks.loading import load, validate
-    from surefoot.tasks.setup import AnyTrackedTask
+    from surefoot.tasks.setup import TrackedSetupTask
     from surefoot.wiring.simulated.served import NAME, served_tracked
     from surefoot.wiring.simulated.tracked import simulated_world
     from surefoot.wiring.tracked import robot_table
 
-    loaded = load(AnyTrackedTask, task) if task else validate(AnyTrackedTask, {}, "the defaults")
+    loaded = (
+        load(TrackedSetupTask, task) if task else validate(TrackedSetupTask, {}, "the defaults")
+    )
     robot = loaded.robot.model_copy(update={"name": NAME})
     world = simulated_world(loaded.ground)
     with served_tracked(robot, world, seed, micropython) as (_, executor, port):

@@ -16,7 +16,7 @@ from surefoot.tasks.camera import required
 from surefoot.tasks.navigate import CourseSection, NavigateTask, TerrainEdit, TerrainSection
 from surefoot.vision.calibration import Calibration
 from surefoot.vision.camera import SILENT, next_picture
-from surefoot.wiring.simulated.navigate import simulated_rig
+from surefoot.wiring.simulated.navigate import simulated_floor_rig
 
 
 class Studio:
@@ -88,6 +88,6 @@ class Studio:
     def _simulated_view(self, task: NavigateTask) -> tuple[Picture, Calibration]:
         scene = task.model_dump(exclude={"course", "learning", "terrain"}), task.course.bounds
         if not self._simulated or self._simulated[0] != scene:
-            rig, _ = simulated_rig(task, 0)
+            rig, _ = simulated_floor_rig(task, 0)
             self._simulated = scene, (next_picture(rig.camera), rig.calibration)
         return self._simulated[1]

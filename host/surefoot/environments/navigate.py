@@ -13,14 +13,14 @@ from surefoot.arrays import Floats, Picture
 from surefoot.briefing.course import check_in_view
 from surefoot.briefing.navigate import blank_course, floor_in, surveyed_course
 from surefoot.errors import DeviceError
-from surefoot.experiments.navigate.rig import Rig
+from surefoot.experiments.navigate.rig import FloorRig
 from surefoot.experiments.navigate.watched_robot import WatchedRobot
 from surefoot.geometry import Pose
 from surefoot.navigate import Course
 from surefoot.navigate.rewards import PAPER_REWARDS
 from surefoot.tasks.finding import simulated_task
 from surefoot.tasks.navigate import NavigateTask
-from surefoot.wiring.simulated.navigate import simulated_rig
+from surefoot.wiring.simulated.navigate import simulated_floor_rig
 
 
 class NavigateEnv(gymnasium.Env[Floats, np.int64]):
@@ -88,8 +88,8 @@ class NavigateEnv(gymnasium.Env[Floats, np.int64]):
     def close(self) -> None:
         self._rig.robot.close()
 
-    def _connect(self, stream: int) -> tuple[Rig, WatchedRobot]:
-        rig, _ = simulated_rig(self.task, self._arena, stream)
+    def _connect(self, stream: int) -> tuple[FloorRig, WatchedRobot]:
+        rig, _ = simulated_floor_rig(self.task, self._arena, stream)
         rig.robot.connect()
         return rig, WatchedRobot(self.task, self._blank, rig, lambda event: None)
 

@@ -26,7 +26,7 @@ FORMAT = 1
 MANIFEST, RECORD = "manifest.json", "record.jsonl"
 DEFAULT_PARENT = Path("runs")
 
-Task = TypeVar("Task", bound=NavigateTask | ClimbTask)
+AnyTask = TypeVar("AnyTask", bound=NavigateTask | ClimbTask)
 
 
 class Source(Section):
@@ -36,22 +36,22 @@ class Source(Section):
     overridden: tuple[str, ...] = ()  # the settings that were given as options instead
 
 
-class Manifest(Section, Generic[Task]):
+class Manifest(Section, Generic[AnyTask]):
     format: int
     kind: str
     version: str
     name: str
     seed: int
-    task: Task
+    task: AnyTask
     source: Source | None = None
 
 
-class RunFolder(ABC, Generic[Task]):
+class RunFolder(ABC, Generic[AnyTask]):
     """What runs of every kind have. A new one reaches the disk when it is first written to."""
 
-    task_type: type[Task]
+    task_type: type[AnyTask]
 
-    def __init__(self, path: Path, manifest: Manifest[Task]) -> None:
+    def __init__(self, path: Path, manifest: Manifest[AnyTask]) -> None:
         self.path, self.manifest = path, manifest
         self.record = Record(path / RECORD)
         self.on_disk = True
@@ -79,7 +79,7 @@ class RunFolder(ABC, Generic[Task]):
         cls,
         path: Path | None,
         name: str,
-        task: Task,
+        task: AnyTask,
         seed: int,
         source: Source | None = None,
         parent: Path = DEFAULT_PARENT,
@@ -97,8 +97,8 @@ class RunFolder(ABC, Generic[Task]):
     def of_file(
         cls,
         file: Path,
-        loaded: Task,
-        chosen: Task,
+        loaded: AnyTask,
+        chosen: AnyTask,
         seed: int,
         path: Path | None = None,
         parent: Path = DEFAULT_PARENT,

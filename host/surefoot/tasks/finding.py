@@ -5,10 +5,10 @@ from typing import TypeVar, get_args
 
 from surefoot.errors import InputError
 from surefoot.tasks.loading import load, read_toml
-from surefoot.tasks.task import Kind, Task, kind_of
+from surefoot.tasks.task import Task, TaskKind, kind_of
 
 BUILT_IN = Path(__file__).with_name("builtin")
-TASK_KINDS: tuple[str, ...] = get_args(Kind)
+TASK_KINDS: tuple[str, ...] = get_args(TaskKind)
 
 AnyTask = TypeVar("AnyTask", bound=Task)
 

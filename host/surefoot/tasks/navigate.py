@@ -9,7 +9,7 @@ from surefoot.choices import AgentName
 from surefoot.tasks.section import LOWER_CASE, Angle, Coordinate, Point, Section, TaskPath, metres
 from surefoot.tasks.shapes import Area, extent_of
 from surefoot.tasks.simulation import SimulationSection
-from surefoot.tasks.task import Kind, Task
+from surefoot.tasks.task import Task, TaskKind
 
 
 class CourseSection(Section):
@@ -69,7 +69,7 @@ class LearningSection(Section):
 
 
 class NavigateTask(Task):
-    kind: ClassVar[Kind] = "navigate"
+    kind: ClassVar[TaskKind] = "navigate"
     course: CourseSection
     terrain: TerrainSection = Field(default_factory=TerrainSection)
     learning: LearningSection = Field(default_factory=LearningSection)

@@ -12,14 +12,14 @@ from surefoot.tasks.mission import MissionRobotSection, MissionTask
 from surefoot.tasks.navigate import NavigateTask
 from surefoot.tasks.robot import MarkedTrackedSection, NxtSection, RobotSection, value_of
 from surefoot.tasks.section import Section
-from surefoot.tasks.task import Kind, kind_of
+from surefoot.tasks.task import TaskKind, kind_of
 from surefoot.tasks.tracked import GroundSection
 
 
 class SetupTask(Section):
     """The robot and the camera. A climb's camera looks from the side."""
 
-    kind: Kind = "navigate"
+    kind: TaskKind = "navigate"
     robot: RobotSection = Field(default_factory=NxtSection)
     camera: CameraSection | None = None
 
@@ -38,7 +38,7 @@ class SetupTask(Section):
         return task
 
 
-class AnyTrackedTask(Section):
+class TrackedSetupTask(Section):
     """The tracked robot, and the ground of `surefoot sim tracked`."""
 
     robot: MarkedTrackedSection = Field(default_factory=MarkedTrackedSection)

@@ -9,9 +9,9 @@ from surefoot.tasks.camera import CameraSection
 from surefoot.tasks.robot import NxtSection, RobotSection
 from surefoot.tasks.section import Section
 
-Kind = Literal["navigate", "climb", "mission"]  # named for the verb that runs it
+TaskKind = Literal["navigate", "climb", "mission"]  # named for the verb that runs it
 # The tables that give a file's kind away. One that has none is for navigation.
-TELLING_TABLES: dict[str, Kind] = {
+TELLING_TABLES: dict[str, TaskKind] = {
     "obstacle": "climb",
     "obstacles": "mission",
     "climbing": "mission",
@@ -19,13 +19,13 @@ TELLING_TABLES: dict[str, Kind] = {
 }
 
 
-def kind_of(tables: Iterable[str]) -> Kind:
+def kind_of(tables: Iterable[str]) -> TaskKind:
     given = {table.lower() for table in tables}
     return next((kind for table, kind in TELLING_TABLES.items() if table in given), "navigate")
 
 
 class Task(Section):
-    kind: ClassVar[Kind]
+    kind: ClassVar[TaskKind]
     robot: RobotSection = Field(default_factory=NxtSection)
     camera: CameraSection | None = None
 

@@ -25,7 +25,7 @@ def conduct(run: Run, devices: RealDevices, desk: Desk) -> None:
             climbing.carry_on(climb_rig, desk)
     else:
         from surefoot.experiments.navigate.experiment import Navigation
-        from surefoot.wiring.navigate import open_rig
+        from surefoot.wiring.navigate import open_floor_rig
 
         if isinstance(run, MissionRun):
             from surefoot.experiments.mission.experiment import Mission
@@ -34,7 +34,7 @@ def conduct(run: Run, devices: RealDevices, desk: Desk) -> None:
             navigation: Navigation = Mission(run, partial(practise, run.manifest.task))
         else:
             navigation = Navigation(run)
-        with open_rig(run.manifest.task, seed, stream, devices, desk) as rig:
+        with open_floor_rig(run.manifest.task, seed, stream, devices, desk) as rig:
             navigation.carry_on(rig, desk)
 
 

@@ -5,20 +5,20 @@ from contextlib import contextmanager
 
 from surefoot.errors import DeviceError
 from surefoot.experiments.desk import Desk
-from surefoot.experiments.navigate.rig import Rig
+from surefoot.experiments.navigate.rig import FloorRig
 from surefoot.experiments.person import Person
 from surefoot.setup.calibrating import calibration_of
 from surefoot.tasks.navigate import NavigateTask
 from surefoot.wiring.devices import RealDevices
-from surefoot.wiring.simulated.navigate import simulated_rig
+from surefoot.wiring.simulated.navigate import simulated_floor_rig
 
 
 @contextmanager
-def open_rig(
+def open_floor_rig(
     task: NavigateTask, seed: int, stream: int, devices: RealDevices, desk: Desk
-) -> Iterator[Rig]:
+) -> Iterator[FloorRig]:
     if task.robot.simulated:
-        rig, _ = simulated_rig(task, seed, stream)
+        rig, _ = simulated_floor_rig(task, seed, stream)
         with rig.robot:
             yield rig
         return
@@ -32,4 +32,4 @@ def open_rig(
         person.ask("The robot was stopped, and is about to be re-armed; check that that is safe")
         robot.rearm()
         robot.check_armed()
-    yield Rig(robot, camera, calibration, person, devices.clock, real_time=True)
+    yield FloorRig(robot, camera, calibration, person, devices.clock, real_time=True)

@@ -19,7 +19,7 @@ from surefoot.runs.navigate_run import NavigateRun
 from surefoot.runs.opening import open_run
 from surefoot.tasks.navigate import LearningSection
 from surefoot.vision.aim import view_of
-from surefoot.wiring.simulated.navigate import simulated_rig
+from surefoot.wiring.simulated.navigate import simulated_floor_rig
 
 STEPS = 6
 
@@ -30,7 +30,7 @@ class Experiment(Unattended):
     def __init__(self, folder, fault=None, seconds=6.0):
         learning = LearningSection(episodes=1, step_limit=STEPS)
         self.task = built_in().model_copy(update={"learning": learning})
-        rig, self.stage = simulated_rig(self.task, 0)
+        rig, self.stage = simulated_floor_rig(self.task, 0)
         view = view_of(self.stage.camera.read()[0])
         calibration = dataclasses.replace(rig.calibration, view=view)
         self.rig = dataclasses.replace(rig, camera=self, calibration=calibration)

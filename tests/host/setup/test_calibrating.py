@@ -20,7 +20,7 @@ from surefoot.vision.markers import MarkerFinder, grey_of
 from surefoot.vision.survey import alignment, moved
 from surefoot.wiring.simulated.climb import simulated_climb_rig
 from surefoot.wiring.simulated.live import floor_markers, side_stage
-from surefoot.wiring.simulated.navigate import simulated_rig
+from surefoot.wiring.simulated.navigate import simulated_floor_rig
 
 PIXELS = np.mgrid[0:639:7j, 0:479:7j].reshape(2, -1).T
 INNER = 0.85 * PIXELS + (48, 36)
@@ -50,7 +50,7 @@ def test_markers_alone_give_true_metres_and_nothing_below_zero(tmp_path, seed):
 
 
 def test_a_slanting_camera_and_three_markers_will_do(tmp_path):
-    _, stage = simulated_rig(built_in(), 0)
+    _, stage = simulated_floor_rig(built_in(), 0)
     stage.camera.position = np.add(stage.camera.position, (0, -1.3, 0.2))
     stage.camera.bump((0.56, 0, 0))
     stage.lay_markers(floor_markers()[:3])
@@ -61,7 +61,7 @@ def test_a_slanting_camera_and_three_markers_will_do(tmp_path):
 
 
 def test_a_tape_mends_a_shrunken_print_and_its_scale_is_kept(tmp_path):
-    _, stage = simulated_rig(built_in(), 0)
+    _, stage = simulated_floor_rig(built_in(), 0)
     places = [(0.2, 0.2), (1.7, 0.2), (1.7, 1.2), (0.2, 1.2)]
     shrunken = [card._replace(texel=0.94 * card.texel) for card in floor_markers()]
     stage.camera.lay([card.placed(*at, 0, 0) for card, at in zip(shrunken, places, strict=True)])
@@ -78,7 +78,7 @@ def test_a_tape_mends_a_shrunken_print_and_its_scale_is_kept(tmp_path):
 
 
 def test_coordinates_outlive_a_bump_a_moved_marker_and_a_new_lens(tmp_path):
-    _, stage = simulated_rig(built_in(), 1)
+    _, stage = simulated_floor_rig(built_in(), 1)
     task = lab_task(tmp_path)
 
     def lay(*places):
@@ -110,7 +110,7 @@ def test_coordinates_outlive_a_bump_a_moved_marker_and_a_new_lens(tmp_path):
 
 
 def test_clicks_use_the_measured_lens(tmp_path):
-    _, stage = simulated_rig(built_in(), 0)
+    _, stage = simulated_floor_rig(built_in(), 0)
     task, clicks = lab_task(tmp_path), stage.camera.project(CORNERS)
     rough = calibrate_by_clicks(task, look(stage), clicks, 1.5, 1.0, 1.8)
     assert rough.camera[2] == pytest.approx(1.8, abs=0.01)
@@ -127,7 +127,7 @@ def test_clicks_use_the_measured_lens(tmp_path):
 
 
 def test_what_cannot_be_right_is_refused_and_nothing_is_saved(tmp_path):
-    _, stage = simulated_rig(built_in(), 0)
+    _, stage = simulated_floor_rig(built_in(), 0)
     task, clicks, picture = lab_task(tmp_path), stage.camera.project(CORNERS), look(stage)
     for arguments, cause in [
         ((picture, clicks[::-1], 1.5, 1), "anticlockwise"),

@@ -6,7 +6,7 @@ from support.rigs import built_in, calibrated_rig, lab_task
 from surefoot.setup.calibrating import calibrate_by_clicks
 from surefoot.vision.aim import Aim
 from surefoot.vision.calibration_file import load_calibration
-from surefoot.wiring.simulated.navigate import simulated_rig
+from surefoot.wiring.simulated.navigate import simulated_floor_rig
 
 CORNERS = np.array([(0.2, 0.2, 0), (1.7, 0.2, 0), (1.7, 1.2, 0), (0.2, 1.2, 0)])
 
@@ -16,7 +16,7 @@ def scene(request, tmp_path):
     if request.param == "markers":
         stage, _ = calibrated_rig(tmp_path, "shortcut")
     else:
-        _, stage = simulated_rig(built_in("paper"), 0)
+        _, stage = simulated_floor_rig(built_in("paper"), 0)
         picture, clicks = stage.camera.read()[0], stage.camera.project(CORNERS)
         calibrate_by_clicks(lab_task(tmp_path), picture, clicks, 1.5, 1, None)
     return stage, Aim(load_calibration(tmp_path / "calibration.toml").view)

@@ -21,7 +21,7 @@ from surefoot.vision.markers import MarkerFinder
 from surefoot.vision.pictures import write_picture
 from surefoot.vision.recordings import recorded_pictures
 from surefoot.wiring.devices import RealDevices
-from surefoot.wiring.simulated.navigate import simulated_rig
+from surefoot.wiring.simulated.navigate import simulated_floor_rig
 from surefoot_sim.stream import serve_camera
 
 CHESSBOARD = Path(os.environ.get("SUREFOOT_VISION_DATA", "none"), "real", "chessboard")
@@ -87,7 +87,7 @@ def test_a_stream_that_fails_does_not_show_its_password(capfd):
 
 
 def test_threads_share_a_stream_which_comes_back_when_plugged_in_again():
-    (rig, stage), clock = simulated_rig(built_in(), 0), WallClock()
+    (rig, stage), clock = simulated_floor_rig(built_in(), 0), WallClock()
     with serve_camera(stage.camera) as address, LiveCamera(address, (0, 0), 0, clock) as camera:
 
         def frame(_=None):
@@ -113,7 +113,7 @@ def test_threads_share_a_stream_which_comes_back_when_plugged_in_again():
     ],
 )
 def test_a_hand_is_noticed_while_the_robot_moves(change, frames, suspicion):
-    rig, stage = simulated_rig(built_in(), 0)
+    rig, stage = simulated_floor_rig(built_in(), 0)
     stage.place_robot((0.5, 0.7, 0))
     script, played = [], threading.Event()
 

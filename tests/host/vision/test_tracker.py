@@ -3,7 +3,7 @@ import numpy as np
 from support.rigs import built_in
 from surefoot.vision.markers import MarkerFinder
 from surefoot.vision.tracker import MarkerTracker
-from surefoot.wiring.simulated.navigate import simulated_rig
+from surefoot.wiring.simulated.navigate import simulated_floor_rig
 
 
 class CountingFinder(MarkerFinder):
@@ -19,7 +19,7 @@ def centres(found):
 
 
 def test_it_finds_what_a_whole_search_does_in_a_fraction_of_the_picture():
-    (_, stage), rng = simulated_rig(built_in(), 0), np.random.default_rng(0)
+    (_, stage), rng = simulated_floor_rig(built_in(), 0), np.random.default_rng(0)
     finder, whole = CountingFinder("4X4_50", 0), MarkerFinder("4X4_50", 0)
     tracker, pose, counts = MarkerTracker(finder), np.array([0.9, 0.7, 0]), set()
     for frame in range(120):
@@ -39,7 +39,7 @@ def test_it_finds_what_a_whole_search_does_in_a_fraction_of_the_picture():
 
 
 def test_a_copy_that_is_uncovered_bit_by_bit_is_noticed():
-    _, stage = simulated_rig(built_in(), 0)
+    _, stage = simulated_floor_rig(built_in(), 0)
     stage.place_robot((0.5, 0.5, 0))
     alone, stage.twin = stage.camera.read()[0], (1.4, 1.0)
     both, tracker = stage.camera.read()[0], MarkerTracker(MarkerFinder("4X4_50", 0))

@@ -9,7 +9,7 @@ from surefoot.climb.trials import Finished, Moved
 from surefoot.experiments.desk import Desk
 from surefoot.experiments.mission.robot import MissionRobot
 from surefoot.experiments.navigate.experiment import Navigation
-from surefoot.experiments.navigate.rig import Rig
+from surefoot.experiments.navigate.rig import FloorRig
 from surefoot.experiments.navigate.watched_robot import WatchedRobot
 from surefoot.geometry import Pose
 from surefoot.mission.curriculum import worth_learning
@@ -33,7 +33,7 @@ class Mission(Navigation):
         self._practise = practise
         self._saved = None if run.has_floor else saved_skills(run.manifest.task)
 
-    def _open_world(self, rig: Rig, record: Recorder) -> WatchedRobot:
+    def _open_world(self, rig: FloorRig, record: Recorder) -> WatchedRobot:
         run = self._run
         if self._saved is not None:
             run.save_skills(self._saved)

@@ -12,7 +12,7 @@ from surefoot.errors import DeviceError
 from surefoot.experiments.climb.options import START_FLIPPER, options_of
 from surefoot.experiments.climb.placing import UPRIGHT
 from surefoot.experiments.mission.dashes import skill_for, straight
-from surefoot.experiments.navigate.rig import Rig
+from surefoot.experiments.navigate.rig import FloorRig
 from surefoot.experiments.navigate.watched_robot import WatchedRobot
 from surefoot.geometry import Pose, outcome_between
 from surefoot.mission.layout import Layout
@@ -53,7 +53,7 @@ class MissionRobot(WatchedRobot):
         task: MissionTask,
         course: Course,
         layout: Layout,
-        rig: Rig,
+        rig: FloorRig,
         record: Recorder,
     ) -> None:
         calibration = RaisedCalibration(**vars(rig.calibration), layout=layout)

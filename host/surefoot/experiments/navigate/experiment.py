@@ -9,7 +9,7 @@ from surefoot.briefing.terrain import painted_terrain
 from surefoot.errors import InputError
 from surefoot.experiments.desk import Desk
 from surefoot.experiments.navigate.inheritance import Inheritance, floor_of
-from surefoot.experiments.navigate.rig import Rig
+from surefoot.experiments.navigate.rig import FloorRig
 from surefoot.experiments.navigate.watched_robot import WatchedRobot
 from surefoot.experiments.recording import recording, with_discards
 from surefoot.navigate import Course, Navigator
@@ -30,7 +30,7 @@ class Navigation:
         earlier = None if run.has_floor else self._task.learning.earlier
         self._inheritance = Inheritance(earlier, self._task) if earlier else None
 
-    def carry_on(self, rig: Rig, desk: Desk) -> None:
+    def carry_on(self, rig: FloorRig, desk: Desk) -> None:
         """An episode that was cut off keeps its steps, and is driven again from the start."""
         run, task, blank = self._run, self._task, self._blank
         check_in_view(task.course, rig.calibration)
@@ -59,7 +59,7 @@ class Navigation:
 
             with_discards(remaining_episodes, record)
 
-    def _open_world(self, rig: Rig, record: Recorder) -> WatchedRobot:
+    def _open_world(self, rig: FloorRig, record: Recorder) -> WatchedRobot:
         return WatchedRobot(self._task, self._blank, rig, record)
 
     def _prepare(self, number: int, navigator: Navigator[str], desk: Desk) -> bool:

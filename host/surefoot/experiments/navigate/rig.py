@@ -24,7 +24,7 @@ class Operator(Protocol):
 
 
 @dataclass(frozen=True)
-class Rig:
+class FloorRig:
     """All connected and ready."""
 
     robot: Robot

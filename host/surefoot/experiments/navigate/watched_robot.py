@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from surefoot.arrays import Picture
 from surefoot.errors import DeviceError, InputError
-from surefoot.experiments.navigate.rig import Rig
+from surefoot.experiments.navigate.rig import FloorRig
 from surefoot.geometry import Outcome, Pose, outcome_between, wrap_angle
 from surefoot.navigate import Course
 from surefoot.navigate.episodes import Arrival
@@ -42,7 +42,7 @@ class WatchedRobot:
         self,
         task: NavigateTask,
         course: Course,
-        rig: Rig,
+        rig: FloorRig,
         record: Recorder,
     ) -> None:
         self._course, self._rig, self._record = course, rig, record

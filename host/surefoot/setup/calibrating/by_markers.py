@@ -18,7 +18,7 @@ from surefoot.setup.calibrating.coordinates import (
 from surefoot.setup.calibrating.measures import check_lengths
 from surefoot.setup.calibrating.stored import earlier_calibration, earlier_lens, keep_floor
 from surefoot.tasks.setup import SetupTask
-from surefoot.tasks.task import Kind
+from surefoot.tasks.task import TaskKind
 from surefoot.vision.calibration import Calibration, calibrate_floor
 from surefoot.vision.markers import MarkerReader, grey_of
 from surefoot.vision.printed import FLOOR_DICTIONARY, FLOOR_IDS, FLOOR_MARKER_SIZE
@@ -26,7 +26,7 @@ from surefoot.vision.survey import survey
 
 # What the person must do before `calibrate_by_markers`.
 _TAPING = "Tape the four floor markers flat, near the corners of the camera's view"
-PREPARATION: dict[Kind, str] = {
+PREPARATION: dict[TaskKind, str] = {
     "navigate": _TAPING,
     "mission": _TAPING,
     "climb": "Fix floor markers 1 and 2 upright behind the robot's path, far apart and level with "

@@ -9,7 +9,7 @@ from surefoot.arrays import Picture
 from surefoot.errors import InputError
 from surefoot.tasks.camera import CameraSection, required
 from surefoot.tasks.setup import SetupTask
-from surefoot.tasks.task import Kind
+from surefoot.tasks.task import TaskKind
 from surefoot.vision.aim import Aim, view_of
 from surefoot.vision.calibration import Calibration, Lens, calibrate_floor
 from surefoot.vision.calibration_file import (
@@ -20,7 +20,7 @@ from surefoot.vision.calibration_file import (
 )
 
 
-def calibration_of(camera: CameraSection, kind: Kind) -> Calibration:
+def calibration_of(camera: CameraSection, kind: TaskKind) -> Calibration:
     calibration = load_calibration(camera.calibration)
     _check_kind(calibration, camera, kind)
     return calibration
@@ -81,7 +81,7 @@ def describe(calibration: Calibration) -> str:
     return f"{fit if calibration.markers else 'four clicked corners'}; the lens is {lens}"
 
 
-def _check_kind(calibration: Calibration, camera: CameraSection, kind: Kind) -> None:
+def _check_kind(calibration: Calibration, camera: CameraSection, kind: TaskKind) -> None:
     if calibration.upright != (kind == "climb"):
         place = "at the side" if calibration.upright else "overhead"
         raise InputError(

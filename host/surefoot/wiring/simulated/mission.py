@@ -6,7 +6,7 @@ import numpy as np
 from surefoot.briefing.mission import obstacle_kind, obstacles_of
 from surefoot.experiments.climb.experiment import Climbing
 from surefoot.experiments.desk import Desk
-from surefoot.experiments.navigate.rig import Rig
+from surefoot.experiments.navigate.rig import FloorRig
 from surefoot.reports.climb import write_climb_report
 from surefoot.runs.climb_run import ClimbRun
 from surefoot.tasks.mission import MissionTask
@@ -49,8 +49,8 @@ def in_range(task: MissionTask, truth: Truth) -> bool:
     return not covers([*task.radio.dropout, *task.simulation.dropout], truth.x, truth.y)
 
 
-def simulated_mission_rig(task: MissionTask, seed: int, stream: int = 0) -> tuple[Rig, Stage]:
-    """Return what `simulated_rig` does for navigation."""
+def simulated_mission_rig(task: MissionTask, seed: int, stream: int = 0) -> tuple[FloorRig, Stage]:
+    """Return what `simulated_floor_rig` does for navigation."""
     clock = VirtualClock()
     floor_rng, stage_rng = np.random.default_rng(seed).spawn(2)
     arena = mission_arena(task, floor_rng)
@@ -63,7 +63,7 @@ def simulated_mission_rig(task: MissionTask, seed: int, stream: int = 0) -> tupl
     stage = set_stage(task, arena, simulator, clock, stage_rng)
     axle_height = task.robot.body.scaled()["wheel_radius"]
     stage.elevation = lambda: simulator.truth().z - axle_height
-    return Rig(robot, stage.camera, calibrate(stage), stage, clock), stage
+    return FloorRig(robot, stage.camera, calibrate(stage), stage, clock), stage
 
 
 def practise(task: MissionTask, run: ClimbRun, desk: Desk) -> None:

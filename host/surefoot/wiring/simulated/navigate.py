@@ -3,7 +3,7 @@
 import numpy as np
 
 from surefoot.clock import Clock
-from surefoot.experiments.navigate.rig import Rig
+from surefoot.experiments.navigate.rig import FloorRig
 from surefoot.robots import Robot
 from surefoot.tasks.mission import MissionTask
 from surefoot.tasks.navigate import NavigateTask
@@ -18,7 +18,7 @@ from surefoot_sim.nxt.link import VirtualPort
 from surefoot_sim.stage import Body, Stage
 
 
-def simulated_rig(task: NavigateTask, seed: int, stream: int = 0) -> tuple[Rig, Stage]:
+def simulated_floor_rig(task: NavigateTask, seed: int, stream: int = 0) -> tuple[FloorRig, Stage]:
     """Return a rig whose robot is not yet connected, and the truth behind it.
 
     Each `stream` of a seed has the same floor and camera, but its own noise in the robot.
@@ -34,7 +34,7 @@ def simulated_rig(task: NavigateTask, seed: int, stream: int = 0) -> tuple[Rig, 
     arena = simulated_arena(task, floor_rng)
     robot, body = _simulated_robot(task, arena, clock, robot_rng)
     stage = set_stage(task, arena, body, clock, stage_rng)
-    return Rig(robot, stage.camera, calibrate(stage), stage, clock), stage
+    return FloorRig(robot, stage.camera, calibrate(stage), stage, clock), stage
 
 
 def _simulated_robot(
