@@ -32,12 +32,15 @@ def load_task(name: str, *types: type[AnyTask]) -> tuple[Path, AnyTask]:
     path = another or find(name, "task", *wanted)
     tables = {table.lower() for table in read_toml(path)}
     kind = kind_of(tables)
-    if kind not in wanted and tables & {"course", "obstacle"}:  # or else it is only mistyped
-        if kind == "navigate" and "mission" in wanted:
+    if kind == "navigate" and "mission" in wanted:
+        task = load(wanted["mission"], path)
+        if not task.robot.simulated:  # a mission's marker is larger by default
             raise InputError(
-                f"{name} is a task for `surefoot navigate`; a mission has [[obstacles]] or "
-                "[radio], or else an empty [climbing]"
+                f"{name} has no obstacles, so `markers` and `doctor` take it for navigation; "
+                "add an empty [climbing], and print the marker again"
             )
+        return path, task
+    if kind not in wanted and tables & {"course", "obstacle"}:  # or else it is only mistyped
         raise InputError(
             f"{name} is a task for `surefoot {kind}`; give one for {' or '.join(wanted)}"
         )

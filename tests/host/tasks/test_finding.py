@@ -48,9 +48,11 @@ def test_one_log_needs_no_brackets(tmp_path):
     assert load_task(str(path), ClimbTask)[1].learning.data == (tmp_path / "a.csv",)
 
 
-def test_a_file_is_a_mission_for_every_verb_or_for_none(tmp_path):
+def test_a_real_robots_file_is_a_mission_for_every_verb_or_for_none(tmp_path):
     """The printed marker must have the size that the run takes it for."""
     text = built_in_files("navigate")["paper"].read_text()
+    assert load_task("paper", MissionTask)[1].obstacles == ()
+    text += "[robot]\nkind = 'tracked'\nport = 'COM5'\n[camera]"
     (path := tmp_path / "task.toml").write_text(text)
     with pytest.raises(InputError, match=r"an empty \[climbing\]"):
         load_task(str(path), MissionTask)
