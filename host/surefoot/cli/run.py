@@ -35,7 +35,7 @@ def run(
     section = load(TrackedSetupTask, robot).robot if robot else saved.task.robot
     alone, results = finish_if_link_drops, list[tuple[str, float]]()
     if section.simulated:
-        from surefoot.experiments.climb.trials import check
+        from surefoot.experiments.climb.checks import check
         from surefoot.wiring.simulated.climb import simulated_climb_rig
 
         task = overridden(saved.task, obstacle={"rise": height})

@@ -6,10 +6,8 @@ from collections.abc import Sequence
 from surefoot.climb.learner import Learner
 from surefoot.climb.trials import (
     Began,
-    Checked,
     Finished,
     Intention,
-    Manoeuvre,
     Move,
     Moved,
     Planned,
@@ -17,6 +15,7 @@ from surefoot.climb.trials import (
     Stop,
     Trial,
 )
+from surefoot.experiments.climb.checks import check
 from surefoot.experiments.climb.options import options_of, skill_of
 from surefoot.experiments.climb.rig import ClimbRig
 from surefoot.runs.events import Recorder
@@ -36,12 +35,6 @@ def learn_and_check(
         for _ in range(checked, task.learning.checks):
             record(Planned(manoeuvre.moves))
             record(check(rig, manoeuvre, task.robot.limits, alone=task.robot.simulated))
-
-
-def check(rig: ClimbRig, manoeuvre: Manoeuvre, limits: LimitsSection, *, alone: bool) -> Checked:
-    rig.begin(manoeuvre.backwards)
-    outcome = rig.run_skill(skill_of(manoeuvre.moves, limits), alone=alone)
-    return Checked(rig.end or "unfinished", outcome.duration)
 
 
 class RigGround:
