@@ -38,8 +38,8 @@ class Course:
             )
         if terrain.dtype.kind not in "iub":
             raise InputError(f"terrain must hold integer labels, not {terrain.dtype}")
-        if not 0 < resolution < math.inf:
-            raise InputError(f"resolution must be a positive number of metres, not {resolution}")
+        if not (np.asarray(resolution).dtype.kind in "iuf" and 0 < resolution < math.inf):
+            raise InputError(f"resolution must be a positive number of metres, not {resolution!r}")
         if not goal.any():
             raise InputError("the goal is empty; mark at least one allowed cell as goal")
         self.terrain: Ints = terrain.copy()

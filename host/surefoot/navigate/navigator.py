@@ -8,7 +8,7 @@ import numpy as np
 
 from surefoot.choices import AGENTS
 from surefoot.errors import InputError
-from surefoot.geometry import Outcome, Pose, apply_outcome, as_pose, outcome_between
+from surefoot.geometry import Outcome, Pose, apply_outcome, as_pose, outcome_between, wrap_angle
 from surefoot.navigate.agents import make_agent
 from surefoot.navigate.agents.agent import Step, ValueMap
 from surefoot.navigate.course import Course
@@ -64,7 +64,12 @@ class Navigator(Generic[Action]):
 
     def observe(self, pose: Iterable[float], action: Action, next_pose: Iterable[float]) -> None:
         """Learn from one step, whoever chose it. `next_pose` may be anywhere."""
-        self._agent.learn(self._step(as_pose(pose), action, as_pose(next_pose, "next_pose")))
+        before, after = as_pose(pose), as_pose(next_pose, "next_pose")
+        # Headings need not be wrapped, so a modest turn plus whole revolutions is sound.
+        turn = after.heading - before.heading
+        if abs(turn) > 2 * math.tau and abs(wrap_angle(turn)) > math.pi / 2:
+            raise InputError(f"the heading changed by {turn:.3g}; give radians, not degrees")
+        self._agent.learn(self._step(before, action, after))
 
     def inherit(self, place: Pose, action: Action, outcome: Outcome) -> None:
         """Learn what an action did on another course, on ground like that at this place."""
