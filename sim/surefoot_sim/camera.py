@@ -1,5 +1,6 @@
 """A webcam over the arena: perspective, lens distortion, uneven light, blur and sensor noise."""
 
+import itertools
 import math
 from collections.abc import Callable, Sequence
 
@@ -19,6 +20,7 @@ GAMMA = 2.2
 BLUR = 0.6  # pixels
 NOISE = 2.5  # grey levels
 SUBSAMPLES = 3  # along each side of a pixel that shows a card
+BAND = 128  # rows of a card that are drawn at a time, since subsamples take so much memory
 
 
 class OverheadCamera:
@@ -62,7 +64,8 @@ class OverheadCamera:
         self.unplugged = False  # heeded by whatever carries the frames
         self._render_floor()
         # Fresh noise for each frame would cost more than all the rest, so frames cut from a roll.
-        self._noise = np.rint(rng.normal(0, NOISE, 2 * width * height * 3)).astype(np.int8)
+        rows = (np.rint(rng.normal(0, NOISE, 3 * width)).astype(np.int8) for _ in range(2 * height))
+        self._noise = np.concatenate(list(rows))
 
     def read(self) -> tuple[NDArray[np.uint8], float]:
         """Wait for the next frame; return it and the time at which it was taken."""
@@ -122,12 +125,14 @@ class OverheadCamera:
         self._backdrop = floor, self._expose(floor, np.s_[:, :])
 
     def _compose(self, floor: Field, cards: Sequence[Card], window: tuple[slice, slice]) -> Field:
-        view = floor[window]
+        view = floor[window].copy()
         rays = np.asarray(cv2.resize(self._rays[window], None, fx=SUBSAMPLES, fy=SUBSAMPLES))
-        for card in cards:
-            fine = self._sample(card, rays, cv2.BORDER_CONSTANT)
-            layer = np.asarray(cv2.resize(fine, view.shape[1::-1], interpolation=cv2.INTER_AREA))
-            view = view * (1 - layer[..., 3:]) + layer[..., :3]
+        for top, card in itertools.product(range(0, len(view), BAND), cards):
+            band = view[top : top + BAND]
+            own = rays[SUBSAMPLES * top : SUBSAMPLES * (top + BAND)]
+            fine = self._sample(card, own, cv2.BORDER_CONSTANT)
+            layer = np.asarray(cv2.resize(fine, band.shape[1::-1], interpolation=cv2.INTER_AREA))
+            band[:] = band * (1 - layer[..., 3:]) + layer[..., :3]
         return view
 
     def _sample(self, card: Card, rays: cv2.typing.MatLike, border: int) -> Field:
