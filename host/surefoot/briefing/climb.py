@@ -6,9 +6,7 @@ from surefoot.climb.examples import Table
 from surefoot.climb.explorer import Explorer
 from surefoot.climb.learner import Learner
 from surefoot.climb.paper import PaperLearner
-from surefoot.climb.trials import (
-    Brief,
-)
+from surefoot.climb.trials import Brief
 from surefoot.tasks.climb import ClimbTask
 
 

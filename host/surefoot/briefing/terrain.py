@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from surefoot.arrays import Ints, Picture
+from surefoot.arrays import Ints, Picture, size_of
 from surefoot.briefing.course import paint
 from surefoot.errors import InputError
 from surefoot.navigate import Course
@@ -57,7 +57,7 @@ def painted_terrain(
     if section.labels is None:
         return None
     painted = read_picture(section.labels, UNPAINTED)
-    (height, width), size = painted.shape[:2], calibration.size
+    (width, height), size = size_of(painted), calibration.size
     if not math.isclose(width / height, size[0] / size[1], rel_tol=0.02):
         raise InputError(
             f"{section.labels} is {width}x{height}, but the camera's picture is "

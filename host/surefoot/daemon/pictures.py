@@ -5,7 +5,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from surefoot.arrays import Ints, Mask, Picture
+from surefoot.arrays import Ints, Mask, Picture, size_of
 from surefoot.navigate.agents.agent import ValueMap
 from surefoot.vision.calibration import Calibration
 from surefoot.vision.labels import PALETTE
@@ -23,7 +23,7 @@ class Encoded(NamedTuple):
 
 def camera_picture(picture: Picture) -> Encoded:
     """Its extent is in the camera's own pixels."""
-    height, width = picture.shape[:2]
+    width, height = size_of(picture)
     return _encode(_shrunk(picture, 2 * LONGEST_SIDE), "jpeg", (0, width, 0, height))
 
 

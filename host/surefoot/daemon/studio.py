@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
-from surefoot.arrays import Ints, Picture
+from surefoot.arrays import Ints, Picture, size_of
 from surefoot.briefing.course import check_in_view, drawn_course, is_stale
 from surefoot.briefing.navigate import blank_course, floor_in
 from surefoot.briefing.terrain import edited, terrain_of
@@ -39,7 +39,7 @@ class Studio:
         if self._lab.setup.robot.simulated:
             return self._simulated_view(self._lab.task.floor_task())
         calibration, picture = self.calibration(), self.frame()
-        if picture.shape[1::-1] != calibration.size:
+        if size_of(picture) != calibration.size:
             raise NotNowError("the camera's resolution has changed; calibrate it again")
         return picture, calibration
 

@@ -4,6 +4,7 @@ import csv
 import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ MOST_COLUMNS = 200
 SEPARATORS = ",;\t|"
 
 Row = tuple[int, list[str]]  # with its line number
+Rank = tuple[int, bool, int]  # the columns that a row names, that it is no comment, and its line
 Wanted = Callable[[list[str]], Sequence[str]]  # picks from the names, or raises `InputError`
 
 
@@ -29,7 +31,7 @@ def find_header(path: Path, top: list[str], wanted: Wanted) -> Header:
     """Of the rows of names, a title or a row of units is the one that lacks the wanted columns."""
     found = [(*each, separator) for separator in SEPARATORS for each in _named_rows(top, separator)]
     refusals = []
-    for _, line, cells, separator in sorted(found, key=lambda each: (-each[0], -each[1])):
+    for _, line, cells, separator in sorted(found, key=itemgetter(0), reverse=True):
         try:
             return Header(line, cells, separator, _places(path, line, cells, wanted))
         except InputError as refusal:
@@ -67,20 +69,20 @@ def encoding_hint(cells: Iterable[str]) -> str:
     return ". Some of its letters are garbled; save it as CSV in UTF-8" * garbled
 
 
-def _named_rows(top: list[str], separator: str) -> list[tuple[float, int, list[str]]]:
-    """Return those above the first row of numbers, each with how many of its columns it names."""
-    rows: list[tuple[float, int, list[str]]] = []
+def _named_rows(top: list[str], separator: str) -> list[tuple[Rank, int, list[str]]]:
+    """Return those above the first row of numbers. Comments count: numpy writes its header so."""
+    rows: list[tuple[int, int, list[str]]] = []
+    width = MOST_COLUMNS
     for line, cells in rows_in(top, separator):
         if len(cells) > MOST_COLUMNS:
             continue
         numbers = sum(math.isfinite(number_in(cell)) for cell in cells)
         if numbers >= 2 and rows and not is_comment(cells):
-            return [
-                (min(named, len(cells) - is_comment(own) / 2), at, own) for named, at, own in rows
-            ]
+            width = len(cells)
+            break
         if not numbers and (named := sum(bool(column_name(cell)) for cell in cells)) >= 2:
-            rows.append((named - is_comment(cells) / 2, line, cells))  # numpy comments its header
-    return rows
+            rows.append((named, line, cells))
+    return [((min(named, width), not is_comment(row), at), at, row) for named, at, row in rows]
 
 
 def _places(path: Path, line: int, cells: list[str], wanted: Wanted) -> dict[str, int]:

@@ -16,12 +16,8 @@ from surefoot.logs.tables import Log, read_log
 # Beyond these, a log is not in radians, metres and seconds.
 MOST_PITCH, MOST_FLIPPER, MOST_LENGTH = 6.3, 20.0, 20.0
 MOST_INTERVAL, MOST_SPEED = 2.0, 10.0
+USUAL_GUARDS = ("backwards", "x")
 STILL = 8.0  # times its row-to-row noise, within which a control did not move
-USUAL_PARTS = {
-    "--control": robot_model.CONTROLS,
-    "--output": robot_model.OUTPUTS,
-    "--guard": ("backwards", "x"),
-}
 
 
 def read_driving(path: Path) -> Log:
@@ -50,18 +46,17 @@ def read_system(
     named = [[*dict.fromkeys(map(column_name, names))] for names in (controls, outputs, guards)]
 
     def parts(header: Collection[str]) -> list[list[str]]:
-        given = list(named)
-        for at, (option, usual) in enumerate(USUAL_PARTS.items()):
-            taken = [*given[0], *given[1]] if option != "--guard" else []
-            given[at] = given[at] or [
-                name for name in usual if name in header and name not in taken
-            ]
-            if not given[at] and option != "--guard":
-                raise InputError(
-                    f"{path} has no column {' or '.join(usual)}; "
-                    f"choose from {', '.join(header)} with {option}"
-                )
-        return given
+        def usual(option: str, names: Sequence[str], taken: list[str]) -> list[str]:
+            if found := [name for name in names if name in header and name not in taken]:
+                return found
+            raise InputError(
+                f"{path} has no column {' or '.join(names)}; "
+                f"choose from {', '.join(header)} with {option}"
+            )
+
+        varied = named[0] or usual("--control", robot_model.CONTROLS, named[1])
+        explained = named[1] or usual("--output", robot_model.OUTPUTS, varied)
+        return [varied, explained, named[2] or [name for name in USUAL_GUARDS if name in header]]
 
     log = read_log(path, lambda header: ["time"] * ("time" in header) + [*chain(*parts(header))])
     given = parts(log.table)

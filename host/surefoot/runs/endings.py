@@ -21,9 +21,5 @@ TRIAL_ENDINGS = {
     "tipped": Look("tipped over", *BAD),
     "unfinished": Look("did not get up", *NEITHER),
 }
-MISHAPS = {
-    "tipped": TRIAL_ENDINGS["tipped"],
-    "stuck": Look("stuck at an edge", *BAD),
-    "silent": Look("lost its link", *BAD),
-}
+MISHAPS = {"stuck": Look("stuck at an edge", *BAD), "silent": Look("lost its link", *BAD)}
 ENDINGS = EPISODE_ENDINGS | TRIAL_ENDINGS | MISHAPS

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TypeVar, get_args
 
 from surefoot.errors import InputError
-from surefoot.tasks.loading import load, read_toml
+from surefoot.tasks.loading import from_toml, read_toml
 from surefoot.tasks.task import Task, TaskKind, kind_of
 
 BUILT_IN = Path(__file__).with_name("builtin")
@@ -30,21 +30,21 @@ def load_task(name: str, *types: type[AnyTask]) -> tuple[Path, AnyTask]:
     wanted = {each.kind: each for each in types}
     another = None if Path(name).is_file() else built_in_files(*TASK_KINDS).get(name.lower())
     path = another or find(name, "task", *wanted)
-    tables = {table.lower() for table in read_toml(path)}
-    kind = kind_of(tables)
+    table = read_toml(path)
+    kind, names = kind_of(table), set(map(str.lower, table))
     if kind == "navigate" and "mission" in wanted:
-        task = load(wanted["mission"], path)
+        task = from_toml(wanted["mission"], table, path)
         if not task.robot.simulated:  # a mission's marker is larger by default
             raise InputError(
                 f"{name} has no obstacles, so `markers` and `doctor` take it for navigation; "
                 "add an empty [climbing], and print the marker again"
             )
         return path, task
-    if kind not in wanted and tables & {"course", "obstacle"}:  # or else it is only mistyped
+    if kind not in wanted and names & {"course", "obstacle"}:  # or else it is only mistyped
         raise InputError(
             f"{name} is a task for `surefoot {kind}`; give one for {' or '.join(wanted)}"
         )
-    return path, load(wanted.get(kind, types[0]), path)
+    return path, from_toml(wanted.get(kind, types[0]), table, path)
 
 
 def simulated_task(name: str, *types: type[AnyTask]) -> tuple[Path, AnyTask]:

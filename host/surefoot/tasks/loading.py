@@ -38,8 +38,12 @@ _WITH_VALUE = (
 
 
 def load(model: type[Model], path: Path) -> Model:
-    """Read a TOML file. Paths in it are relative to the file."""
-    return validate(model, read_toml(path), str(path), path.parent.resolve())
+    return from_toml(model, read_toml(path), path)
+
+
+def from_toml(model: type[Model], table: dict[str, Any], path: Path) -> Model:
+    """Check what a TOML file holds. Paths in it are relative to the file."""
+    return validate(model, table, str(path), path.parent.resolve())
 
 
 def read_toml(path: Path) -> dict[str, Any]:

@@ -69,6 +69,11 @@ def radians(limit: float) -> AfterValidator:
     return _at_most(limit, "radians", "degrees")
 
 
+def one_or_many(one: type) -> BeforeValidator:
+    """Let a list of one be written without its brackets."""
+    return BeforeValidator(lambda given: [given] if isinstance(given, one) else given)
+
+
 def beside_task(path: Path, info: ValidationInfo) -> Path:
     if re.search(r"[\0-\x1f]", str(path)):  # in double quotes, TOML reads \t as a tab
         raise ValueError(f"{str(path)!r} is garbled; use single quotes, or forward slashes")
@@ -85,6 +90,6 @@ Angle = Annotated[float, radians(math.tau + 0.01)]
 TaskPath = Annotated[Path, AfterValidator(beside_task)]
 TaskPaths = Annotated[
     tuple[TaskPath, ...],
-    BeforeValidator(lambda paths: [paths] if isinstance(paths, str) else paths),
+    one_or_many(str),
     Field(max_length=100),
 ]

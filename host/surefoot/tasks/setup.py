@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from surefoot.tasks.camera import CameraSection
 from surefoot.tasks.climb import ClimbTask
-from surefoot.tasks.loading import load, read_toml
+from surefoot.tasks.loading import from_toml, read_toml
 from surefoot.tasks.mission import MissionRobotSection, MissionTask
 from surefoot.tasks.navigate import NavigateTask
 from surefoot.tasks.robot import MarkedTrackedSection, NxtSection, RobotSection, value_of
@@ -57,5 +57,5 @@ class TrackedSetupTask(Section):
 def load_whole(path: Path) -> NavigateTask | ClimbTask:
     """Load all of a task file, as the kind that its tables show."""
     types: tuple[type[NavigateTask | ClimbTask], ...] = (NavigateTask, ClimbTask, MissionTask)
-    kind = kind_of(read_toml(path))
-    return load(next(each for each in types if each.kind == kind), path)
+    kind = kind_of(table := read_toml(path))
+    return from_toml(next(each for each in types if each.kind == kind), table, path)

@@ -3,9 +3,9 @@
 import math
 from typing import Annotated, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import Field, model_validator
 
-from surefoot.tasks.section import Coordinate, Point, Section
+from surefoot.tasks.section import Coordinate, Point, Section, one_or_many
 
 CIRCLE_SIDES = 96
 
@@ -37,11 +37,7 @@ class Shape(Section):
         return self.polygon
 
 
-def _one_or_many(shapes: object) -> object:
-    return [shapes] if isinstance(shapes, dict) else shapes
-
-
-Area = Annotated[list[Shape], BeforeValidator(_one_or_many), Field(max_length=1000)]
+Area = Annotated[list[Shape], one_or_many(dict), Field(max_length=1000)]
 
 
 def extent_of(area: list[Shape]) -> tuple[float, float, float, float]:

@@ -1,9 +1,6 @@
 """A fresh attempt at a finished skill, from which nothing is learned."""
 
-from surefoot.climb.trials import (
-    Checked,
-    Manoeuvre,
-)
+from surefoot.climb.trials import Checked, Manoeuvre
 from surefoot.experiments.climb.options import skill_of
 from surefoot.experiments.climb.rig import ClimbRig
 from surefoot.tasks.tracked import LimitsSection

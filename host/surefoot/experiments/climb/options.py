@@ -4,9 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import Literal
 
-from surefoot.climb.trials import (
-    Move,
-)
+from surefoot.climb.trials import Move
 from surefoot.robots.tracked import Option, Skill, Until
 from surefoot.tasks.tracked import LimitsSection
 

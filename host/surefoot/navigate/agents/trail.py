@@ -42,14 +42,13 @@ class Trail:
 
     def freshness(self, ends: Floats) -> Floats | float:
         """Return the share of its value that each pose keeps: less where the robot has lingered."""
-        half_turn = math.pi / max(
-            self._experience.model.swing, 0.1
-        )  # steps that a place may fairly take
+        model = self._experience.model
+        half_turn = math.pi / max(model.swing, 0.1)  # steps that a place may fairly take
         if len(self._poses) <= half_turn:
             return 1.0
         trail = np.array(self._poses)
         gaps = (ends[:, :1] - trail[:, 0]) ** 2 + (ends[:, 1:2] - trail[:, 1]) ** 2
-        visits = (gaps < (self._experience.model.stride / 3) ** 2).sum(axis=1)
+        visits = (gaps < (model.stride / 3) ** 2).sum(axis=1)
         return np.asarray(np.exp(-IMPATIENCE * np.maximum(visits - half_turn, 0) ** 1.3))
 
     def eagerness(self, pose: Pose) -> float:
