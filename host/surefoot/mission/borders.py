@@ -16,4 +16,4 @@ def with_borders(course: Course, reach: float) -> Course:
     for label in course.labels:
         own = course.terrain == label
         terrain[own & (depth_in(own) * course.resolution <= reach)] = int(course.terrain.max()) + 1
-    return Course(terrain, course.allowed, course.goal, course.resolution)
+    return course.replace(terrain=terrain)

@@ -156,6 +156,6 @@ class MissionNavigator(Navigator[str]):
         """Restrict driving and passages to the cells believed to have radio coverage."""
         course, allowed = self._course, self._course.allowed & coverage
         self._coverage = coverage
-        self._covered = Course(course.terrain, allowed, course.goal, course.resolution)
+        self._covered = course.replace(allowed=allowed)
         self._gates = [gate.within(coverage) for gate in self.layout.gates]
         self.equip(self.skills)

@@ -1,29 +1,46 @@
 """The course: a terrain map, with masks of where the robot may be and where it must go."""
 
 import math
+from collections.abc import Mapping
 from functools import cached_property
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from surefoot.arrays import Floats, Ints, Mask
 from surefoot.errors import InputError
 from surefoot.geometry import Pose
 from surefoot.navigate.masks import clearance_in, is_clear, regions_of
 from surefoot.navigate.rewards import Ending
+from surefoot.navigate.walls import Walls
 
 MOST_CELLS = 50_000_000
+MOST_LAYERS = 16
+PARTS = ("terrain", "allowed", "goal", "resolution", "origin", "walls", "footprint", "layers")
 
 
 class Course:
     """A terrain map, an allowed mask and a goal mask: arrays of one shape, which are copied.
 
-    Cell `[row, col]` starts at `y = row * resolution` and `x = col * resolution`. The masks apply
-    to the robot's centre. A goal cell that is not allowed is out of bounds.
+    Cell `[row, col]` starts `col * resolution` along x and `row * resolution` along y from
+    `origin`. `allowed` and `goal` apply to the robot's centre, and a goal cell that is not allowed
+    is out of bounds. The whole `footprint`, a length and a width about that centre, must clear the
+    mask `walls`. `layers` are further named maps that may tell how the ground drives: whole
+    numbers are classes, and others are measurements, with NaN where there is none.
     """
 
     def __init__(
-        self, terrain: ArrayLike, allowed: ArrayLike, goal: ArrayLike, resolution: float
+        self,
+        terrain: ArrayLike,
+        allowed: ArrayLike,
+        goal: ArrayLike,
+        resolution: float,
+        origin: ArrayLike = (0.0, 0.0),
+        *,
+        walls: ArrayLike | None = None,
+        footprint: ArrayLike = (0.0, 0.0),
+        layers: Mapping[str, ArrayLike] | None = None,
     ) -> None:
         terrain, allowed, goal = np.asarray(terrain), np.asarray(allowed), np.asarray(goal)
         if terrain.ndim != 2 or not terrain.shape == allowed.shape == goal.shape:
@@ -44,13 +61,31 @@ class Course:
             raise InputError("the goal is empty; mark at least one allowed cell as goal")
         self.terrain: Ints = terrain.copy()
         self.allowed: Mask = allowed.astype(bool, order="C")
-        self.goal: Mask = goal.astype(bool, order="C") & self.allowed
         self.resolution = float(resolution)
+        self.origin = _pair(origin, "origin must be an x and a y in metres", -math.inf)
+        self.footprint = _pair(footprint, "footprint must be a length and a width in metres", 0)
+        self.walls: Mask = np.zeros_like(self.allowed)
+        if walls is not None:
+            self.walls = self._map_of(walls, "walls").astype(bool)
+        if len(layers := layers or {}) > MOST_LAYERS:
+            raise InputError(f"the course has {len(layers)} layers and the limit is {MOST_LAYERS}")
+        self.layers = {str(name): self._map_of(layers[name], f"layer {name!r}") for name in layers}
+        self._walls = None
+        if self.walls.any():
+            if math.hypot(*self.footprint) > self.diagonal:
+                raise InputError("the footprint is larger than the course; give metres")
+            self._walls = Walls(self.walls, np.divide(self.footprint, self.resolution))
+            self.allowed &= self._walls.roomy
+        self.goal: Mask = goal.astype(bool, order="C") & self.allowed
         if not self.goal.any():
             raise InputError(
                 "the goal cannot be reached, because none of it is on allowed ground; "
                 "move it inside the bounds"
             )
+
+    def replace(self, **parts: Any) -> "Course":
+        """Return a copy, with these of the constructor's arguments changed."""
+        return Course(**{part: getattr(self, part) for part in PARTS} | parts)
 
     @cached_property
     def labels(self) -> list[int]:
@@ -68,7 +103,16 @@ class Course:
 
     def cell_of(self, pose: Pose) -> tuple[int, int]:
         """Return the (row, col) under a pose, which may lie off the array."""
-        return math.floor(pose.y / self.resolution), math.floor(pose.x / self.resolution)
+        (left, bottom), side = self.origin, self.resolution
+        return math.floor((pose.y - bottom) / side), math.floor((pose.x - left) / side)
+
+    def in_cells(self, poses: ArrayLike) -> Floats:
+        """Return poses with their x and y in cells from the array's corner."""
+        return np.subtract(poses, (*self.origin, 0)) / (self.resolution, self.resolution, 1)
+
+    def centres_of(self, cells: ArrayLike) -> Floats:
+        """Return the (x, y) at the centre of each (row, col)."""
+        return (np.asarray(cells)[..., ::-1] + 0.5) * self.resolution + self.origin
 
     def allows(self, pose: Pose) -> bool:
         (row, col), (rows, cols) = self.cell_of(pose), self.allowed.shape
@@ -82,20 +126,26 @@ class Course:
         """Return the pose itself if it is allowed, or else the nearest allowed cell's centre."""
         if self.allows(pose):
             return pose
-        rows, cols = np.nonzero(self.clearance == 1)
-        xs, ys = (cols + 0.5) * self.resolution, (rows + 0.5) * self.resolution
+        xs, ys = self.centres_of(np.argwhere(self.clearance == 1)).T
         nearest = np.hypot(xs - pose.x, ys - pose.y).argmin()
         return Pose(float(xs[nearest]), float(ys[nearest]), pose.heading)
 
     def some_places(self, count: int) -> Floats:
         """Return the (x, y) of about `count` allowed cells, evenly spread."""
         thin = math.ceil(math.sqrt(self.allowed.sum() / count))
-        return (np.argwhere(self.allowed[::thin, ::thin])[:, ::-1] * thin + 0.5) * self.resolution
+        return self.centres_of(np.argwhere(self.allowed[::thin, ::thin]) * thin)
+
+    def clears_walls(self, starts: ArrayLike, ends: Floats) -> Mask:
+        """Return which moves, from one pose or from one each, keep the footprint off the walls."""
+        if self._walls is None:
+            return np.ones(len(ends), bool)
+        return self._walls.clear(self.in_cells(starts), self.in_cells(ends))
 
     def ending(self, pose: Pose, next_pose: Pose) -> Ending | None:
-        """Return how a step ends the episode, if it does. Crossing forbidden ground is `out`."""
-        points = (value / self.resolution for value in (*pose[:2], *next_pose[:2]))
-        if not is_clear(self.clearance, *points):
+        """Return how a step ends the episode, if it does. To touch a wall is `out` too."""
+        (x, y, _), (to_x, to_y, _) = self.in_cells([pose, next_pose]).tolist()
+        clear = is_clear(self.clearance, x, y, to_x, to_y)
+        if not (clear and self.clears_walls(pose, np.array([next_pose]))[0]):
             return "out"
         return "goal" if self.goal[self.cell_of(next_pose)] else None
 
@@ -108,6 +158,8 @@ class Course:
     def check_start(self, pose: Pose) -> None:
         """Raise `InputError` unless the goal can be reached from this pose."""
         place = f"({pose.x:g}, {pose.y:g})"
+        if not self.clears_walls(pose, np.array([pose]))[0]:
+            raise InputError(f"at the start {place} the robot's body touches a wall; move it away")
         if not self.allows(pose):
             raise InputError(
                 f"the start {place} is outside the bounds; move it onto allowed ground "
@@ -118,3 +170,20 @@ class Course:
                 f"the goal cannot be reached from {place}, because forbidden ground cuts it off; "
                 "leave a passage between them"
             )
+
+    def _map_of(self, values: ArrayLike, name: str) -> NDArray[Any]:
+        array = np.array(values, order="C")
+        if array.shape != self.terrain.shape or array.dtype.kind not in "iubf":
+            raise InputError(
+                f"{name} must be numbers in the terrain's shape {self.terrain.shape}, "
+                f"not {array.dtype} in the shape {array.shape}"
+            )
+        return array
+
+
+def _pair(values: ArrayLike, rule: str, least: float) -> tuple[float, float]:
+    pair = np.asarray(values)
+    is_pair = pair.shape == (2,) and pair.dtype.kind in "iuf"
+    if not (is_pair and np.isfinite(pair).all() and pair.min() >= least):
+        raise InputError(f"{rule}, not {values!r}")
+    return float(pair[0]), float(pair[1])

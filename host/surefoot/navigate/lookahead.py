@@ -19,16 +19,18 @@ def landings(pose: Pose, outcomes: Floats) -> Floats:
 
 
 def stays_allowed(course: Course, pose: Pose, ends: Floats) -> Mask:
-    """Return which of the moves from `pose` stay on allowed ground all the way."""
-    scale = course.resolution
-    return _stays_allowed(course.clearance, pose.x / scale, pose.y / scale, ends / scale)
+    """Return which of the moves from `pose` stay on allowed ground and off walls all the way."""
+    x, y, _ = course.in_cells(pose).tolist()
+    clear = _stays_allowed(course.clearance, x, y, course.in_cells(ends))
+    clear[clear] = course.clears_walls(pose, ends[clear])
+    return clear
 
 
 def values_at(grid: Grid, values: Floats, poses: Floats) -> Floats:
     """Return 1 for poses in the goal, and for other allowed poses the interpolated value."""
     course = grid.course
-    in_cells = poses / (course.resolution, course.resolution, math.tau / grid.headings)
-    frame = (*(edge / course.resolution for edge in grid.origin), grid.cell / course.resolution)
+    in_cells = course.in_cells(poses) / (1, 1, math.tau / grid.headings)
+    frame = (*course.in_cells((*grid.origin, 0))[:2].tolist(), grid.cell / course.resolution)
     return _values_at(course.clearance, course.goal, grid.goal, frame, values, in_cells)
 
 

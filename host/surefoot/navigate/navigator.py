@@ -46,9 +46,7 @@ class Navigator(Generic[Action]):
         except (TypeError, ValueError):
             raise InputError(f"seed must be a whole number from 0, not {seed!r}") from None
         if not terrain:
-            course = Course(
-                np.zeros_like(course.terrain), course.allowed, course.goal, course.resolution
-            )
+            course = course.replace(terrain=np.zeros_like(course.terrain), layers=None)
         self._course = course
         self._agent = make_agent(course, self.actions, seed)
         self._started = False

@@ -25,6 +25,7 @@ class Footprint(NamedTuple):
 def labels_under(course: Course, poses: Floats, footprints: Floats) -> Ints:
     """Return the terrain labels under the footprints' `POINTS`, clipped to the course."""
     offsets = footprints[..., :1] * POINTS.real + 1j * footprints[..., 1:] * POINTS.imag
+    poses = poses - (*course.origin, 0)
     places = poses[..., :1] + 1j * poses[..., 1:2] + offsets * np.exp(1j * poses[..., 2:])
     cells = (places.imag // course.resolution, places.real // course.resolution)
     flat = np.ravel_multi_index(np.array(cells, int), course.terrain.shape, mode="clip")

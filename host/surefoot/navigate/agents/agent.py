@@ -92,8 +92,7 @@ class PluginAgent:
 
     def __init__(self, plugin: Plugin, course: Course, actions: Sequence[str], seed: int) -> None:
         self._plugin, self._actions = plugin, actions
-        copy = Course(course.terrain, course.allowed, course.goal, course.resolution)
-        plugin.create(copy, actions, seed)
+        plugin.create(course.replace(), actions, seed)
 
     def act(self, pose: Pose) -> str:
         action = self._plugin.call("act", pose)

@@ -27,7 +27,7 @@ class Grid:
     def __init__(self, course: Course, cell: float, headings: int) -> None:
         self.course, self.cell, self.headings = course, cell, headings
         left, bottom, width, height = cv2.boundingRect(course.allowed.view(np.uint8))
-        self.origin = (left * course.resolution, bottom * course.resolution)
+        self.origin = tuple(course.centres_of((bottom - 0.5, left - 0.5)).tolist())
         self._sides = np.array([cell, cell, math.tau / headings])
         self._corner = np.array([*self.origin, -self._sides[2] / 2])
         scale = cell / course.resolution
@@ -39,8 +39,8 @@ class Grid:
 
         self.goal = course.goal[under]
         if not self.goal.any():  # smaller than a cell
-            row, col = np.argwhere(course.goal)[course.goal.sum() // 2] * course.resolution
-            self.goal[self.state_of(Pose(col, row, 0))[1:]] = True
+            x, y = course.centres_of(np.argwhere(course.goal)[course.goal.sum() // 2])
+            self.goal[self.state_of(Pose(x, y, 0))[1:]] = True
         live = course.allowed[under] & ~self.goal
         self.terrain: Ints = np.where(
             live, np.searchsorted(course.labels, course.terrain[under]), ENDED
