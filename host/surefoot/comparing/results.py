@@ -39,6 +39,8 @@ class Result(NamedTuple):
     code: str | None = None  # a digest of the contender's source, if it is the user's own
 
 
+# Added since comparisons were first stored. At their defaults, they leave a fingerprint as it was.
+LATER_KEYS = {"robot": {"footprint"}}
 _RESULT = TypeAdapter(Result)
 
 
@@ -51,6 +53,11 @@ def fingerprint(task: Task) -> str:
             return hashlib.file_digest(file, "sha256").hexdigest()
 
     settings = task.model_dump(exclude={"camera": True, "pose": True, "learning": {"deadline"}})
+    for table, keys in LATER_KEYS.items():
+        for key in keys & set(settings.get(table, ())):
+            section = getattr(task, table)
+            if getattr(section, key) == type(section).model_fields[key].default:
+                del settings[table][key]
     digest.update(json.dumps(settings, default=contents).encode())
     return digest.hexdigest()
 

@@ -41,6 +41,8 @@ ROBOTS = PluginGroup(
 USUAL_ACTIONS = {"left": (0.0, 0.045), "forward": (0.08, 0.08), "right": (0.045, 0.0)}
 
 Wheel = Annotated[float, metres(2)]
+Side = Annotated[float, Field(ge=0), metres(5)]
+Footprint = tuple[Side, Side]
 ActionName = Annotated[str, Field(min_length=1, max_length=40)]
 Actions = Annotated[dict[ActionName, tuple[Wheel, Wheel]], Field(min_length=1, max_length=64)]
 
@@ -63,6 +65,10 @@ class RobotSection(Section):
         kind: str = ""
         marker: MarkerSection = MarkerSection()
         actions: Actions = {}
+
+        @property
+        def footprint(self) -> Footprint:
+            """The length and width of its body, about its turning centre. A field or a property."""
 
     @property
     def simulated(self) -> bool:
@@ -101,6 +107,7 @@ class PluginRobotSection(PluginSection, RobotSection):
     model_config = PluginSection.model_config
     marker: MarkerSection = Field(default_factory=MarkerSection)
     actions: Actions = Field(USUAL_ACTIONS)
+    footprint: Footprint = (0.0, 0.0)
 
     def real_robot(self, folder: Path | None) -> Robot:
         return PluginRobot(Plugin(ROBOTS, self.kind, folder, self.deadline), self.settings)

@@ -32,7 +32,9 @@ EXTRA_STEPS = 6  # at most, beside a manoeuvre's moves
 def robot_spec(task: MissionTask) -> RobotSpec:
     size, limits, drop = task.robot.body.scaled(), task.robot.limits, task.climbing.highest_drop
     length = size["wheelbase"]
-    corner = math.hypot(length, size["track_gauge"]) / 2 + size["wheel_radius"]
+    # The footprint's corners are rounded, like the wheels there.
+    wheel = size["wheel_radius"]
+    corner = math.hypot(*(side / 2 - wheel for side in task.robot.footprint)) + wheel
     return RobotSpec(
         length,
         corner + ELBOW_ROOM * length,
@@ -54,14 +56,14 @@ def obstacles_of(task: MissionTask) -> list[Obstacle]:
 
 
 def layout_of(task: MissionTask) -> Layout:
-    course = drawn_course(task.course)
+    course = drawn_course(task)
     dropout = paint(task.radio.dropout, course.terrain.shape, course.resolution)
     return Layout(course.allowed, dropout, course.resolution, obstacles_of(task), robot_spec(task))
 
 
 def mission_course(task: MissionTask, layout: Layout) -> Course:
     """Return the course with one terrain, having checked that a good climber could cross it."""
-    ground, start = drawn_course(task.course), Pose(*task.course.start)
+    ground, start = drawn_course(task), Pose(*task.course.start)
     ground.check_start(start)
     keep_off = f"{layout.build.radius:.2f} m from every edge of an obstacle"
     at_start = np.zeros_like(ground.goal)
@@ -71,7 +73,7 @@ def mission_course(task: MissionTask, layout: Layout) -> Course:
             raise InputError(f"the robot's body does not fit at the {name}; keep it {keep_off}")
         if not (cells & layout.allowed).any():
             raise InputError(f"the {name} is in a dropout zone; move it to where the link works")
-    course = Course(ground.terrain, layout.allowed, ground.goal, ground.resolution)
+    course = ground.replace(allowed=layout.allowed)
     hopes = [optimistic_skill(obstacle.profile, layout.build) for obstacle in layout.obstacles]
     if not MissionNavigator(course, layout, task.robot.actions, []).has_way(start, hopes):
         raise InputError(

@@ -20,8 +20,9 @@ MARGIN = 0.05  # metres of floor kept beyond the bounds, for pictures
 UNSEEN_GREY = 190
 
 
-def drawn_course(section: CourseSection) -> Course:
+def drawn_course(task: FloorTask) -> Course:
     """Return the course as its table draws it, with one terrain and no check of a way."""
+    section = task.course
     *_, width, height = extent_of(section.bounds)
     shape = tuple(math.ceil((side + MARGIN) / section.resolution) for side in (height, width))
     bounds, forbidden, goal = (
@@ -30,7 +31,8 @@ def drawn_course(section: CourseSection) -> Course:
     )
     if not (goal & bounds).any():
         raise InputError("the goal cannot be reached, because it is outside the bounds; move it")
-    course = Course(np.zeros(shape, np.uint8), bounds & ~forbidden, goal, section.resolution)
+    terrain, footprint = np.zeros(shape, np.uint8), task.robot.footprint
+    course = Course(terrain, bounds & ~forbidden, goal, section.resolution, footprint=footprint)
     start = Pose(*section.start)
     row, col = (int(metres // section.resolution) for metres in (start.y, start.x))
     if 0 <= row < shape[0] and 0 <= col < shape[1] and forbidden[row, col]:
@@ -92,4 +94,4 @@ def surveyed_course(
     """Return the course with its terrains. With no camera, it has only those of the edits."""
     terrain = terrain_of(task, blank, calibration, floor) if calibration else blank.terrain
     terrain = edited(terrain, task.terrain.edits, blank.resolution)
-    return Course(terrain, blank.allowed, blank.goal, blank.resolution)
+    return blank.replace(terrain=terrain)

@@ -86,7 +86,7 @@ class CourseEditor:
 
         def check(task: FloorTask) -> None:
             """Check the new edits alone, so that old ones that lie off the course can be undone."""
-            blank = drawn_course(task.course)
+            blank = drawn_course(task)
             edited(blank.terrain, [edit for edit in edits if edit not in saved], blank.resolution)
 
         tables = {"edits": [edit.model_dump(exclude_defaults=True, mode="json") for edit in edits]}

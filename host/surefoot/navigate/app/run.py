@@ -160,7 +160,7 @@ class FloorRun(Run[AnyFloorTask]):
     def load_floor(self) -> tuple[Course, Picture]:
         try:
             with np.load(self.path / "course.npz") as arrays:
-                course = Course(**arrays)
+                course = Course(**arrays, footprint=self.manifest.task.robot.footprint)
         except Exception as error:  # numpy, zipfile and zlib each have their own kinds
             raise InputError(
                 f"{self.path} has no sound course.npz: it is damaged, or the run stopped before "

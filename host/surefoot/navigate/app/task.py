@@ -122,7 +122,7 @@ class FloorTask(Task):
         """Return where the robot may be, with one terrain, having checked that it has a way."""
         from surefoot.navigate.app.course import drawn_course
 
-        course = drawn_course(self.course)
+        course = drawn_course(self)
         course.check_start(Pose(*self.course.start))
         return course
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from surefoot.robots.kits.catalogue import HOME_BUILT, KITS
-from surefoot.robots.settings import Actions, MarkerSection, Simulator
+from surefoot.robots.settings import Actions, Footprint, MarkerSection, Simulator
 from surefoot.robots.tracked.settings import (
     ExecutorSection,
     LimitsSection,
@@ -61,6 +61,10 @@ class KitSection(ExecutorSection):
             outer = round(_TURN * self.body.turning_gauge, 3)
             self.actions.update(left=(0.0, outer), forward=(0.08, 0.08), right=(outer, 0.0))
         return self
+
+    @property
+    def footprint(self) -> Footprint:
+        return self.body.length, self.body.width
 
     def unusual_body(self) -> dict[str, float]:
         usual = KitSection(kind=self.kind).body

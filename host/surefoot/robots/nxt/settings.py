@@ -10,7 +10,14 @@ from surefoot.clock import Clock, WallClock
 from surefoot.robots.nxt.driver import NxtRobot
 from surefoot.robots.nxt.serial_socket import Port, open_serial_port
 from surefoot.robots.robot import Robot
-from surefoot.robots.settings import USUAL_ACTIONS, Actions, MarkerSection, RobotSection, Simulator
+from surefoot.robots.settings import (
+    USUAL_ACTIONS,
+    Actions,
+    Footprint,
+    MarkerSection,
+    RobotSection,
+    Simulator,
+)
 from surefoot.settings.section import LOWER_CASE, UPPER_CASE, metres, volts
 
 Motor = Annotated[Literal["A", "B", "C"], UPPER_CASE]
@@ -27,6 +34,7 @@ class NxtSection(RobotSection):
     min_volts: Annotated[float, Field(ge=0), volts(10)] = 6.5
     marker: MarkerSection = Field(default_factory=MarkerSection)
     actions: Actions = Field(USUAL_ACTIONS)
+    footprint: Footprint = (0.17, 0.15)
 
     @model_validator(mode="after")
     def _check_motors(self) -> Self:

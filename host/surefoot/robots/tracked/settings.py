@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from surefoot.kinds import all_kinds
 from surefoot.robots.robot import Robot
-from surefoot.robots.settings import Actions, MarkerSection, RobotSection, Simulator
+from surefoot.robots.settings import Actions, Footprint, MarkerSection, RobotSection, Simulator
 from surefoot.settings.section import (
     LOWER_CASE,
     Angle,
@@ -172,6 +172,13 @@ class TrackedSection(ExecutorSection):
         if str(kind or "tracked").lower() != "tracked":
             raise ValueError(f'this needs a robot with kind = "tracked", not {kind!r}')
         return validate(table)
+
+    @property
+    def footprint(self) -> Footprint:
+        """Its tracks, each taken to be as wide as its wheels are high, with the flippers up."""
+        size = self.body.scaled()
+        wheel = 2 * size["wheel_radius"]
+        return size["wheelbase"] + wheel, size["track_gauge"] + wheel
 
     def simulator(self) -> Simulator:
         from surefoot.robots.tracked.simulated import TrackedSimulator
