@@ -14,7 +14,8 @@ from pathlib import Path
 import numpy as np
 
 from surefoot.geometry import Displacement, wrap_angle
-from surefoot.navigate.outcome_model import OutcomeModel
+from surefoot.navigate import Course
+from surefoot.navigate.experience import NOWHERE, Experience
 
 FOLDS = 5
 HEADINGS, CELL = 10, 1.0  # the paper's headings; metres, about a quarter of a stride
@@ -48,14 +49,16 @@ def cells_of(outcomes):
 
 
 def smoothed(steps, terrains, actions, rng):
-    model = OutcomeModel(terrains, actions, rng)
+    """The logs have no places, so each step is told by its terrain alone."""
+    labels = np.arange(terrains)[None]
+    experience = Experience(Course(labels, labels >= 0, labels == 0, 1.0), actions, rng.integers(99))
     for step in steps:
-        model.observe(*step)
+        experience.inherit(*step)
     chances = defaultdict(Counter)
-    for pair in np.ndindex(terrains, actions):
-        outcomes, weights = model.predict(*pair)
-        for cell, weight in zip(cells_of(outcomes), weights.tolist(), strict=True):
-            chances[pair][cell] += weight
+    for terrain in range(terrains):
+        for action, (outcomes, weights) in enumerate(experience.predict(NOWHERE, terrain)):
+            for cell, weight in zip(cells_of(outcomes), weights.tolist(), strict=True):
+                chances[terrain, action][cell] += weight
     return chances
 
 

@@ -7,8 +7,9 @@ Pass them to compiled functions as arguments: numba's disk cache would not notic
 SECOND_COST = 0.002  # share of value; five more seconds are worth one chance in 100 of failing
 TIMINGS = 9  # last uses of an action whose median time is its cost; fewer follows change sooner
 RUN_OVERHEAD = 1.0  # seconds added to a passage, to hand it over, speed up and stop
-BORDER_WIDTH = 0.6  # wheelbases from another terrain within which ground is learned as a border
-BORDER_TURN_COST = 3.0  # factor on a turn there, since one that fails there fails again
+BORDER_TURN_COST = (
+    3.0  # factor on a turn astride two terrains, since one that fails there fails again
+)
 
 # Radio coverage
 RADIO_MARGIN = 0.1  # wheelbases that the robot keeps from a marked dropout zone when it stops

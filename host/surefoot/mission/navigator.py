@@ -10,7 +10,6 @@ from surefoot.arrays import Mask
 from surefoot.errors import InputError
 from surefoot.geometry import Pose, as_pose
 from surefoot.mission import constants as const
-from surefoot.mission.borders import with_borders
 from surefoot.mission.estimates import Attempt, Estimate
 from surefoot.mission.holes import Hole, clear_of, hole_ahead, hole_around
 from surefoot.mission.layout import Gate, Layout
@@ -20,6 +19,7 @@ from surefoot.mission.traction import Traction, traction_of
 from surefoot.navigate import Course, Navigator
 from surefoot.navigate.agents.surefoot import Surefoot
 from surefoot.navigate.episodes import Stepped
+from surefoot.navigate.features import ON_BORDER
 
 
 class MissionNavigator(Navigator[str]):
@@ -37,15 +37,10 @@ class MissionNavigator(Navigator[str]):
         *,
         terrain: bool = True,
     ) -> None:
-        bordered = with_borders(course, const.BORDER_WIDTH * layout.build.wheelbase)
-        super().__init__(bordered, drives, seed=seed, terrain=terrain)
-        self._unbordered = course if terrain else self._course
-        self._borders = [
-            n for n, label in enumerate(self._course.labels) if label > course.terrain.max()
-        ]
-        self._agent.experience.allow_for_borders(self._borders)
+        super().__init__(course, drives, seed=seed, terrain=terrain)
         self.layout, self._drives = layout, drives
         self._seconds: defaultdict[str, list[float]] = defaultdict(list)
+        self._traction_steps = -1
         self.passages: dict[str, Passage] = {}
         self.skills = tuple(skills)
         self._set_coverage(np.ones_like(course.allowed))
@@ -102,7 +97,7 @@ class MissionNavigator(Navigator[str]):
         costs = self._agent.step_costs[:, self.actions.index(step.action)]
         costs[:] = const.SECOND_COST * np.median(seconds[-const.TIMINGS :])
         if left != right:
-            costs[self._borders] *= const.BORDER_TURN_COST
+            costs[ON_BORDER] *= const.BORDER_TURN_COST
 
     def _check_start(self, pose: Pose) -> None:
         if not self.has_way(pose, self.skills):
@@ -123,7 +118,7 @@ class MissionNavigator(Navigator[str]):
                 name = gate.name if number == 1 else f"{gate.name} by skill {number}"
                 estimate = self._estimate(name, gate, skill)
                 passages[name] = Passage(
-                    gate, skill, estimate, self.layout, self._unbordered, self._traction
+                    gate, skill, estimate, self.layout, self._course, self._traction
                 )
         return passages
 
@@ -142,8 +137,13 @@ class MissionNavigator(Navigator[str]):
         return Estimate(elsewhere, skill.attempts, skill.attempts - skill.climbs)
 
     def _traction(self) -> Traction:
-        model = self._agent.experience.model
-        return traction_of(model, self._drives, self._unbordered, self._course)
+        experience = self._agent.experience
+        if self._traction_steps != (steps := int(experience.counts.sum())):
+            self._traction_steps, self._known_traction = (
+                steps,
+                traction_of(experience, self._drives),
+            )
+        return self._known_traction
 
     def _avoid(self, hole: Hole, pose: Pose) -> None:
         """Keep off the ground where the link was lost, unless it is the only way from the pose."""

@@ -3,47 +3,52 @@
 Pass them to compiled functions as arguments: numba's disk cache would not notice an edit here.
 """
 
-# Outcome model
-SAMPLES_KEPT = 192  # for each terrain (or stance) and action; older ones are dropped
-HALF_LIFE = 64  # samples after which one counts half; shorter follows wear sooner, but is noisier
-PARTICLES = 192  # in each of a prediction's three parts; more is smoother and slower
-PRIOR_SPREAD = 0.15  # standard deviation before any sample, as a share of the move; more is warier
-PRIOR_SAMPLES = 2.0  # weight of that prior, in samples; more narrows predictions later
+# Grounds. Spreads are prior standard deviations, as shares of a move.
+SLIP_SPREAD = 0.3  # of how far a ground carries all moves
+VEER_SPREAD = 0.25  # radians in a stride
+PULL_SPREAD = 0.25  # of a pull that is fixed in the room
+SWING_SPREAD = 0.1  # radians in a stride, by which a slope turns the robot
+OWN_SPREAD = 0.1  # of a ground's effect on one action alone; more shares less between actions
+PRIOR_SPREAD = 0.15  # of the noise before any sample; more is warier
+LEAST_SPREAD = 0.01  # of the noise, however alike the samples are
+NOISE_SAMPLES = (3.0, 4.0, 3.0)  # weights of the priors on a ground's, action's and axis's noise
+UNKNOWN_SPREAD = 0.375  # on unknown ground; more is warier of it
+PULL_COST = 3.0  # nats of evidence that a pull needs
+GROUND_COST = 3.0  # nats of evidence that another ground needs
+MOST_GROUNDS = 8  # the most alike are pooled beyond it; more plans slower
+
+# Predictions
+PARTICLES = 288  # in a ground's core, and again in its tail; more is smoother and slower
+KERNEL_POWER = 0.6  # by which the kernel's variance falls as samples come
 TAIL_SHARE = 0.1  # of the kernel's weight in a wide tail; more is warier of rare slips
 TAIL_WIDTH = 2.5  # of that tail, in kernel widths
-BORROWED_SAMPLES = 1.0  # weight of all other terrains, in own samples; more borrows for longer
-BORROWED_DECAY = 1.3  # power by which their share falls as own samples come; more drops it sooner
-BORROWED_WIDTH = 2.5  # of borrowed samples, in prior spreads; more is warier of untried terrain
+TRUST_POWER = 1.3  # by which doubt of a ground falls as samples come
+
+# The map
+MAP_SAMPLES = 1.0  # weight of what the earlier levels say, in samples; more corrects them later
+OTHER_ACTIONS = 0.4  # weight of a step on what the other actions are expected to do there
+NEW_TERRAIN = 0.5  # chance that a terrain not yet driven on is like no known ground
+NEW_BORDER = 0.3  # the same for a border
+BORDER_RINGS = 2  # into which a border is cut, by distance
+LAYER_RANGES = 8  # into which a measurement is cut
+MOST_CLASSES = 64  # of a layer of whole numbers; one with more is taken for a measurement
+PLACE_REACHES = (2.0, 0.7)  # strides over which a step tells of the ground around it
+CHANGE_CHANCE = 0.002  # that a step is on unknown ground, however well the place is known
+SUPERSEDED = 0.2  # share of its weight that a step loses to each later one on the same spot
+CHANGE_ODDS = 0.02  # a step less expected than this mostly means that the ground has changed
+
+# Taking steps in
+STEPS_KEPT = 1200  # beyond it the most superseded are dropped; more fits slower
+RECENT_MOVES = 16  # of each action, from which its present size is taken
+ENOUGH_NEWS = 0.4  # nats of surprise at which the model is fitted again; less is slower
 MISREAD_STRIDES = 4.0  # a longer move is taken for a misread pose, until it is repeated
 MISREAD_DIAGONALS = 3.0  # of the course; a longer move is never learned, even as an action's first
 
-# Sharing samples between terrains that drive alike
-SHARED_WEIGHTS = (0, 0.4, 1)  # the weights that one terrain's sample may have on another
-SHARED_PRIOR = (0.6, 0.2, 0.2)  # their prior probabilities; more on the first shares later
-SHARED_MEMORY = 0.99  # share of evidence kept at each sample; less notices a change sooner
-MOST_SHARED = 2.0  # samples that a terrain may add for each of another's own, so as not to swamp it
-
-# Drift of each action's gain
-DRIFT_AFTER = 4  # samples of a terrain and action before drift is measured against their mean
-DRIFT_RATE = 0.004  # standard deviation of the change for each use, as a share; more follows faster
+# Drift of the gain
+DRIFT_AFTER = 4  # samples of a ground and action before drift is measured against their mean
+DRIFT_RATE = 0.003  # standard deviation of the change in a step, as a share; more follows faster
 DRIFT_CLIP = 2.5  # standard deviations at which a residual is clipped, so one stuck wheel is minor
-TREND_MEMORY = 0.8  # share of the mean residual kept at each sample; more reacts later
-TREND_ALARM = 0.9  # mean residual, in standard deviations, that is taken for a sudden change
-TREND_JUMP = 0.1  # most uncertainty that an alarm adds, as a share of the gain; more adapts faster
-GAIN_RANGE = (0.1, 10.0)  # least and greatest gain, relative to the first moves
-
-# Stances, and the search for a footprint. Evidence is a log likelihood ratio, in nats.
-MOST_STANCES = 48  # astride terrains; a rarer one counts as the nearest. More plans slower
-STANCE_SIMILARITY = 0.3  # factor on a borrowed sample, for each point at which two stances differ
-FOOTPRINT_SIZES = (0.024, 0.21, 12)  # least and most diagonals from centre to corner, and how many
-FOOTPRINT_SHAPES = (35, 55, 90)  # degrees to a corner: long, wide, and two wheels on an axle
-SEARCH_HISTORY = 1000  # earlier steps that a new search scores; more makes that step slower
-CENTRE_SAMPLES = 1.0  # weight, in samples, of the centre's terrain when a footprint is scored
-SAMPLE_PENALTY = 0.03  # evidence taken off each sample, so that luck does not add up in a long run
-ADOPT_EVIDENCE = 0.5  # needed for a first footprint, beyond what the best candidate gets by luck
-SWITCH_EVIDENCE = 4.0  # lead that another needs to replace it; less relearns the model more often
-ACTION_EVIDENCE = 2.0  # for an action to stay learned by stance, or twice this to become so again
-ACTION_TRIAL = 12  # moves astride terrains for which an action is learned by stance regardless
+DRIFT_NEWS = 0.1  # change in the gain that counts as a nat of surprise
 
 # Trying each action for the first time
 GUESSED_STRIDE = 0.06  # of the course's diagonal, until a longer move is seen; more avoids edges
@@ -55,19 +60,22 @@ MOST_DETOUR_STEPS = 16  # before an untried action is tried wherever the robot i
 # Costs, as shares of the value to come
 STEP_COST = 0.001  # so ten more steps are worth one chance in a hundred of failing
 EXPLORATION = 0.7  # share of that cost waived on a pair never tried; risk is never waived
-RECENT_POSES = 200  # kept to detect loops; an episode this long also starts the footprint search
+RECENT_POSES = 200  # kept to detect loops
 REVISIT_PENALTY = 0.002  # for a needless visit to a place; more leaves a loop sooner, at more risk
 REVISIT_POWER = 1.3  # by which that grows with the number of visits
 MACRO_BONUS = 0.006  # added to macros for each return to a pose; more settles for a worse line-up
 
 # Planning
 HEADINGS = 36  # of the grid; time grows in proportion
-USUAL_CELLS = 80 * 60  # of the grid, unless the stride, the goal or a passage needs more
+USUAL_CELLS = 64 * 48  # of the grid, unless the stride, the goal or a passage needs more
 MOST_CELLS = 200 * 150  # which bounds the time for a sweep
-LEAST_WEIGHT = 1 / 256  # of a stencil's entry; less resolves rarer slips, and sweeps slower
-LEAST_WEIGHT_ASTRIDE = 1 / 48  # the same astride terrains, where stencils are many and little known
-WARM_SWEEPS = 4  # at most in one step, from the last values
-COLD_SWEEPS = 400  # at most in one step, from zero
-RESTART_SHARE = 0.1  # of states still falling after the warm sweeps, above which it starts cold
-STALE_GROWTH = 1.3  # factor on a pair's samples at which its stencils are rebuilt; less is slower
-STALE_COUNT = 60  # new samples that do so too, so that a long run's stencils follow wear and drift
+STENCIL_PARTICLES = 96  # in place of PARTICLES, for a stencil
+LEAST_WEIGHT = 1 / 96  # of a stencil's entry; less resolves rarer slips, and sweeps slower
+LEAST_WEIGHT_UNKNOWN = 1 / 24  # the same on unknown ground, whose stencil every cell uses
+LEAST_SHARE = 0.03  # of a ground in a cell, under which it is planned for as unknown ground
+STEP_WORK = 8_000_000  # vector operations of planning in a step, which take about 10 ms
+WARM_SWEEPS = 3  # from the last values when the model has changed, and the least in any step
+COLD_SWEEPS = 400  # at most, from zero
+CAUGHT_UP = 0.01  # the change in a sweep at which values from zero take over
+RESTART_SHARE = 0.05  # of states still falling after the warm sweeps, above which it starts cold
+MACRO_GROWTH = 1.2  # factor on the steps seen at which macros are predicted again

@@ -1,84 +1,170 @@
-"""All that the default agent has seen, and the model that explains it best."""
+"""The steps that the default agent has seen, and when the model is fitted to them afresh."""
 
-from collections.abc import Iterable
+import math
+from collections import deque
 
 import numpy as np
 
-from surefoot.arrays import Ints
-from surefoot.geometry import Displacement, Pose
+from surefoot.arrays import Floats, Ints
+from surefoot.geometry import Displacement, Pose, wrap_angle
 from surefoot.navigate import constants as const
 from surefoot.navigate.course import Course
-from surefoot.navigate.outcome_model import OutcomeModel, Particles
-from surefoot.navigate.stances import FootprintSearch, Stances
+from surefoot.navigate.drift import Drift
+from surefoot.navigate.features import Features
+from surefoot.navigate.ground_map import Evidence, GroundMap
+from surefoot.navigate.grounds import heading_terms
+from surefoot.navigate.outcome_model import OutcomeModel, Particles, likelihoods
+from surefoot.navigate.partition import Partition
 
-_Step = tuple[Pose, int, int, Displacement]  # pose, terrain, action, outcome
+NOWHERE = Pose(math.nan, math.nan, math.nan)
 
 
 class Experience:
-    """Every step seen, and the outcome model fitted to them by stance (see `stances`).
+    """Steps, and the model that explains them best. Actions and terrains are indices.
 
-    Until a footprint is found, a stance is just a terrain. When the footprint changes, `model` and
-    `stances` are replaced and every step is learned again.
+    Steps are only noted as they come. They are taken in when the model is asked for, and it is
+    fitted afresh once they have brought enough news.
     """
 
-    def __init__(self, course: Course, actions: int, rng: np.random.Generator) -> None:
-        self._course, self._actions, self._rng = course, actions, rng
-        self._steps: list[_Step] = []
-        self._inherited: list[tuple[int, int, Displacement]] = []
-        self._search = FootprintSearch(course, actions)
-        self._may_search, self._searching = len(course.labels) > 1, False
-        self._rebuild_model()
+    def __init__(self, course: Course, actions: int, seed: int) -> None:
+        self.features = Features(course)
+        self.places_matter = True
+        self.counts = np.zeros((len(course.labels), actions), int)  # by terrain and action
+        self._rng = np.random.default_rng([seed, 1])
+        self._recent = np.zeros((actions, 3))  # mean turn, and mean squares of distance and turn
+        self._outliers: dict[int, Displacement] = {}  # the last of each action
+        self._waiting: deque[tuple[Pose, Ints, int, tuple[float, float, float]]] = deque()
+        features = np.empty((0, len(self.features.sizes)), int)
+        self._steps = Evidence(np.empty((0, 3)), features, *np.empty((2, 0), int), np.empty(0))
+        self._outcomes = np.empty((0, 3))  # as they would be with no drift
+        self._drift, self._news = Drift(), 0.0
+        self._model: OutcomeModel | None = None
 
     @property
-    def counts(self) -> Ints:
-        """The number of samples behind each `[stance, action]`."""
-        return np.take_along_axis(self.model.counts, self.stances.learned_as, axis=0)
+    def untried(self) -> Ints:
+        """The actions that have not been seen on any terrain."""
+        return np.flatnonzero(~self.counts.any(axis=0))
 
-    def allow_for_borders(self, borders: Iterable[int]) -> None:
-        """Treat these terrains as the borders between the others, and never seek a footprint."""
-        self._may_search = False
-        self.model.erratic.update(borders)
+    @property
+    def stride(self) -> float:
+        """The longest typical move of late, in metres."""
+        return math.sqrt(self._recent[:, 1].max())
 
-    def stance_at(self, pose: Pose, terrain: int) -> int:
-        return int(self.stances.at(np.array(pose))) if self.stances.footprint else terrain
+    @property
+    def widest_turn(self) -> float:
+        """The widest typical turn of late, in radians."""
+        return math.sqrt(self._recent[:, 2].max())
 
-    def predict(self, stance: int, action: int) -> Particles | None:
-        return self.model.predict(int(self.stances.learned_as[stance, action]), action)
-
-    def observe(self, pose: Pose, terrain: int, action: int, outcome: Displacement) -> None:
-        self._steps.append(step := (pose, terrain, action, outcome))
-        self._learn(*step)
-        if self._searching:
-            self._update_search([step])
+    def observe(self, pose: Pose, action: int, outcome: Displacement) -> None:
+        self._note(pose, self.features.at(np.array([pose]))[0], action, outcome)
 
     def inherit(self, terrain: int, action: int, outcome: Displacement) -> None:
-        """Learn an outcome from another course, which says nothing of stances on this one."""
-        self._inherited.append((terrain, action, outcome))
-        self.model.observe(terrain, action, outcome)
+        """Learn an outcome from another course, which says nothing of places on this one."""
+        self._note(NOWHERE, self.features.of_terrain(terrain), action, outcome)
 
-    def seek_footprint(self) -> None:
-        """Start the footprint search. It waits for trouble, since stances slow planning down."""
-        if self._may_search and not self._searching:
-            self._searching = True
-            self._update_search(self._steps[-const.SEARCH_HISTORY :])
+    def model(self) -> OutcomeModel:
+        """Return the model. At least one step must have been seen."""
+        while self._waiting:
+            # A long record is taken in large parts at first, which keeps its replay quick.
+            count = min(len(self._waiting) // 8, max(len(self._outcomes), 8)) + 1
+            batch = zip(*(self._waiting.popleft() for _ in range(count)), strict=True)
+            self._take_in(*map(np.array, batch))
+            if self._news > const.ENOUGH_NEWS:
+                self._refit()
+        assert self._model
+        return self._model
 
-    def _update_search(self, steps: list[_Step]) -> None:
-        search, stances = self._search, self.stances
-        for pose, terrain, action, outcome in steps:
-            search.observe(pose, action, outcome, self.model.prior_spread(terrain, action))
-        if search.footprint != stances.footprint or (search.by_stance != stances.by_stance).any():
-            self._rebuild_model()
+    def predict(self, pose: Pose, terrain: int | None = None) -> list[Particles]:
+        """Return what each action may do from a pose, or from `NOWHERE` on a terrain as such."""
+        model, place = self.model(), np.array([pose])
+        features = self.features.at(place) if terrain is None else self.features.of_terrain(terrain)
+        shares = model.shares(place, features.reshape(1, -1))[0]
+        return [model.predict(mix, action, pose.heading) for action, mix in enumerate(shares)]
 
-    def _learn(self, pose: Pose, terrain: int, action: int, outcome: Displacement) -> None:
-        stance = self.stances.learned_as[self.stance_at(pose, terrain), action]
-        self.model.observe(int(stance), action, outcome)
+    def _note(self, pose: Pose, features: Ints, action: int, outcome: Displacement) -> None:
+        if self._is_outlier(action, outcome):
+            return
+        # A half turn must not be split between +pi and -pi.
+        turn = (usual := self._recent[action, 0]) + wrap_angle(outcome.turn - usual)
+        self.counts[features[0], action] += 1
+        share = 1 / min(self.counts[:, action].sum(), const.RECENT_MOVES)
+        sizes = (turn, outcome.ahead**2 + outcome.left**2, turn**2)
+        self._recent[action] += share * (sizes - self._recent[action])
+        self._waiting.append((pose, features, action, (*outcome[:2], turn)))
 
-    def _rebuild_model(self) -> None:
-        self.stances = Stances(self._course, self._search.footprint, self._search.by_stance)
-        similarity, astride = self.stances.similarity, self.stances.astride
-        self.model = OutcomeModel(len(similarity), self._actions, self._rng, similarity)
-        self.model.erratic.update(np.flatnonzero(astride).tolist())
-        for sample in self._inherited:
-            self.model.observe(*sample)
-        for step in self._steps:
-            self._learn(*step)
+    def _is_outlier(self, action: int, outcome: Displacement) -> bool:
+        """Return whether a move is so long that it is taken for a misread pose, until repeated."""
+        distance = math.hypot(*outcome[:2])
+        if distance <= const.MISREAD_STRIDES * self.stride or not self.counts[:, action].any():
+            return False
+        earlier, self._outliers[action] = self._outliers.get(action), outcome
+        return earlier is None or math.dist(earlier[:2], outcome[:2]) > distance / 2
+
+    def _take_in(self, poses: Floats, features: Ints, actions: Ints, outcomes: Floats) -> None:
+        """Match new steps to the model's grounds, and add them to the rest."""
+        model, count = self._model, len(actions)
+        outcomes = outcomes / self._drift.gain
+        grounds, expected = np.ones(count, int), np.ones(count)
+        if model is None or not model.fit.counts[:, actions].any(axis=0).all():
+            self._news = math.inf
+        else:
+            steps, terms = np.arange(count), heading_terms(poses[:, 2])
+            shares = model.map.shares(poses, features)[steps, actions]
+            residuals = model.scale.residuals(actions, outcomes)
+            grounds = (shares * likelihoods(model.fit, actions, terms, residuals)).argmax(axis=1)
+            expected, samples = shares[steps, grounds], model.fit.counts[grounds, actions]
+            self._news += float((1 / (1 + samples / 2) - np.log(expected)).sum())
+            means = model.fit.means(actions, terms)[steps, grounds]
+            for step in np.flatnonzero((samples >= const.DRIFT_AFTER) & (expected > 0.5)):
+                self._follow_drift(
+                    model, int(grounds[step]), int(actions[step]), means[step], outcomes[step]
+                )
+        new = Evidence(poses, features, actions, grounds, np.ones(count))
+        self._steps = Evidence(*map(np.concatenate, zip(self._steps, new, strict=True)))
+        self._outcomes = np.concatenate([self._outcomes, outcomes])
+        for step, chance in enumerate(expected.tolist(), len(self._outcomes) - count):
+            self._supersede(step, chance)
+
+    def _follow_drift(
+        self, model: OutcomeModel, ground: int, action: int, mean: Floats, outcome: Floats
+    ) -> None:
+        """Update the gain from a move's size, relative to its ground's mean move."""
+        units = model.scale.units[action]
+        usual = model.scale.usual[action] / units + mean
+        weights = usual / (model.fit.noise + model.fit.doubt)[ground, action]
+        if (precision := float(weights @ usual)) > 1:
+            before = self._drift.gain
+            self._drift.observe(
+                before * float(weights @ (outcome / units)) / precision, 1 / precision
+            )
+            self._news += abs(math.log(self._drift.gain / before)) / const.DRIFT_NEWS
+
+    def _supersede(self, step: int, chance: float) -> None:
+        """Lower the weight of earlier steps near this one, and the more if it was a surprise."""
+        places, _, actions, grounds, weights = (part[: step + 1] for part in self._steps)
+        gaps = ((places[:-1, :2] - places[-1, :2]) ** 2).sum(axis=1) / max(self.stride, 1e-6) ** 2
+        far, near = np.nan_to_num(np.exp(-gaps / np.square(const.PLACE_REACHES)[:, None] / 2))
+        alike = np.where(actions[:-1] == actions[-1], 1, const.OTHER_ACTIONS)
+        changed = const.CHANGE_ODDS / (const.CHANGE_ODDS + chance) * (grounds[:-1] != grounds[-1])
+        weights[:-1] *= (1 - const.SUPERSEDED * near * alike) * (1 - changed * far)
+
+    def _refit(self) -> None:
+        if (excess := len(self._outcomes) - const.STEPS_KEPT) > 0:
+            self._forget(excess)
+        partition = Partition(self._steps, self._outcomes, len(self._recent), self._map)
+        partition.improve(self._rng)
+        self._steps = self._steps._replace(grounds=partition.grounds)
+        self._model, self._news = partition.model(self._drift.gain), 0.0
+
+    def _map(self, evidence: Evidence, stride: float, shape: tuple[int, int]) -> GroundMap:
+        return GroundMap(evidence, self.features if self.places_matter else None, stride, shape)
+
+    def _forget(self, count: int) -> None:
+        """Drop the steps that are most superseded, but none of a ground's or action's last few."""
+        pairs = self._steps.grounds * len(self._recent) + self._steps.actions
+        worth = self._steps.weights.copy()
+        for pair in np.unique(pairs):
+            worth[np.flatnonzero(pairs == pair)[-const.RECENT_MOVES :]] += 1
+        kept = np.sort(np.argsort(worth, kind="stable")[count:])
+        self._steps = Evidence(*(part[kept] for part in self._steps))
+        self._outcomes = self._outcomes[kept]

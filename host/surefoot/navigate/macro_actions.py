@@ -7,7 +7,6 @@ import numpy as np
 
 from surefoot.arrays import Floats, Ints
 from surefoot.navigate.planning.grid import Grid
-from surefoot.navigate.planning.sweeps import ENDED
 
 
 class MacroPrediction(NamedTuple):
@@ -31,8 +30,7 @@ class GridMacros:
 
     def __init__(self, grid: Grid, macros: Sequence[MacroAction]) -> None:
         self.attempts = sum(macro.attempts for macro in macros)
-        shape = (grid.headings, *grid.terrain.shape)
-        states = np.argwhere(np.broadcast_to(grid.terrain != ENDED, shape))
+        states = np.argwhere(grid.live)
         poses = grid.poses_of(states)
         self._predictions = [
             (tuple(states[starts].T), grid.states_of(ends), weights)
@@ -41,6 +39,6 @@ class GridMacros:
 
     def back_up(self, values: Floats, best: Floats) -> None:
         """Fill `best` with the action value of the best macro from each state."""
-        best[:] = 0
+        np.minimum(best, 0, out=best)  # states that have ended are marked as negative
         for starts, landings, weights in self._predictions:
             best[starts] = np.maximum(best[starts], (values[landings] * weights).sum(axis=1))

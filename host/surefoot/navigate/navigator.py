@@ -49,6 +49,8 @@ class Navigator(Generic[Action]):
             course = course.replace(terrain=np.zeros_like(course.terrain), layers=None)
         self._course = course
         self._agent = make_agent(course, self.actions, seed)
+        if not terrain and isinstance(self._agent, Agent):
+            self._agent.ignore_places()
         self._started = False
 
     def act(self, pose: Iterable[float]) -> Action:

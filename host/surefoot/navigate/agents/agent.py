@@ -70,6 +70,9 @@ class Agent(ABC):
     @abstractmethod
     def learn(self, step: Transition) -> None: ...
 
+    def ignore_places(self) -> None:
+        """Take all ground to be alike, wherever it is. Most agents go by terrain alone anyway."""
+
     def inherit(self, step: Transition) -> None:
         """Learn from a step on another course, given as if it had been made on this one."""
         self.learn(step)

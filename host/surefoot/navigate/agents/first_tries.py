@@ -22,18 +22,19 @@ class FirstTries:
         self._guesses = (lengths * [np.cos(bearings), np.sin(bearings), np.zeros(const.GUESSES)]).T
         self._detours = 0
 
-    def choose(self, pose: Pose, stance: int) -> int | None:
+    def choose(self, pose: Pose) -> int | None:
         """Return an action, or None once every action has been tried."""
-        model = self._experience.model
-        untried = model.untried
+        experience = self._experience
+        untried = experience.untried
         if len(untried) == 0:
             return None
-        stride = max(model.stride, const.GUESSED_STRIDE * self._course.diagonal)
+        stride = max(experience.stride, const.GUESSED_STRIDE * self._course.diagonal)
         unknown = Particles(self._guesses * stride, np.full(const.GUESSES, 1 / const.GUESSES))
         choice, least_risk = int(self._rng.choice(untried)), self._risk(pose, unknown)
-        may_detour = self._detours < const.MOST_DETOUR_STEPS
-        for action in range(model.counts.shape[1] if may_detour else 0):
-            if (prediction := self._experience.predict(stance, action)) is None:
+        may_detour = self._detours < const.MOST_DETOUR_STEPS and experience.counts.any()
+        worth_it = may_detour and least_risk > const.DETOUR_STEP_RISK
+        for action, prediction in enumerate(experience.predict(pose) if worth_it else []):
+            if action in untried:
                 continue
             usual, place, risk = Displacement(*prediction.weights @ prediction.outcomes), pose, 0.0
             for _ in range(const.DETOUR_DEPTH):

@@ -22,10 +22,6 @@ class RecentPoses:
         self._poses: deque[Pose] = deque(maxlen=const.RECENT_POSES)
         self._end: Pose | None = None
 
-    @property
-    def full(self) -> bool:
-        return len(self._poses) == const.RECENT_POSES
-
     def extend(self, step: Transition) -> None:
         self._poses.append(step.pose)
         self._end = step.next_pose
@@ -34,24 +30,27 @@ class RecentPoses:
 
     def resume_at(self, pose: Pose) -> None:
         """Forget the poses if the robot has been carried, as it is to the start."""
-        if self._end and math.dist(pose[:2], self._end[:2]) > self._experience.model.stride:
+        if self._end and math.dist(pose[:2], self._end[:2]) > self._experience.stride:
             self._poses.clear()
 
     def revisit_discount(self, ends: Floats) -> Floats | float:
         """Return the factor on each end's value: under 1 where the robot has lingered."""
-        model = self._experience.model
-        half_turn = math.pi / max(model.widest_turn, 0.1)  # steps that a place may fairly take
-        if len(self._poses) <= half_turn:
+        stride, widest_turn = self._experience.stride, self._experience.widest_turn
+        half_turn = math.pi / max(widest_turn, 0.1)  # steps that a place may fairly take
+        if len(self._poses) <= half_turn or len(ends) == 0:
             return 1.0
         recent = np.array(self._poses)
+        recent = recent[np.hypot(*(recent - ends.mean(axis=0))[:, :2].T) < 1.5 * stride]
+        if len(recent) <= half_turn:
+            return 1.0
         gaps = (ends[:, :1] - recent[:, 0]) ** 2 + (ends[:, 1:2] - recent[:, 1]) ** 2
-        visits = (gaps < (model.stride / 3) ** 2).sum(axis=1)
+        visits = (gaps < (stride / 3) ** 2).sum(axis=1)
         needless = np.maximum(visits - half_turn, 0)
         return np.asarray(np.exp(-const.REVISIT_PENALTY * needless**const.REVISIT_POWER))
 
     def macro_bonus(self, pose: Pose) -> float:
         """Return the factor on macros' action values, which grows with each return to this pose."""
-        near, alike = self._experience.model.stride / 6, self._experience.model.widest_turn / 6
+        near, alike = self._experience.stride / 6, self._experience.widest_turn / 6
         returns = sum(
             math.dist(pose[:2], seen[:2]) < near
             and abs(wrap_angle(pose.heading - seen.heading)) < alike

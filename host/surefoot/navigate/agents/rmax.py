@@ -14,7 +14,8 @@ from surefoot.navigate.course import Course
 from surefoot.navigate.planning.grid import Grid, cell_size_for
 from surefoot.navigate.planning.solve import landing_value, optimal_values
 from surefoot.navigate.planning.stencils import Stencils, nearest_stencil
-from surefoot.navigate.planning.sweeps import ENDED, StateSpace
+from surefoot.navigate.planning.sweeps import ENDED
+from surefoot.navigate.planning.terrain_space import TerrainSpace
 from surefoot.navigate.rewards import DISCOUNT, PAPER_REWARDS
 
 KNOWN_AFTER = 10  # the paper's M
@@ -30,7 +31,9 @@ class _RmaxBase(Agent):
         super().__init__(course, actions, seed)
         self.grid = Grid(course, cell_size_for(course, CELLS), HEADINGS)
         types, count = self._cell_types()
-        self._space = StateSpace(np.where(self.grid.terrain == ENDED, ENDED, types), self.grid.goal)
+        self._space = TerrainSpace(
+            np.where(self.grid.terrain == ENDED, ENDED, types), self.grid.goal
+        )
         # By (type, action, heading): how often each (heading, row offset, col offset) was reached.
         self._tallies: defaultdict[tuple[int, ...], Counter[tuple[int, ...]]] = defaultdict(Counter)
         self._known = np.zeros((count, len(actions), HEADINGS), bool)

@@ -1,18 +1,17 @@
 """A coarse lattice of states laid over the allowed part of a course."""
 
 import math
+from functools import cached_property
 
 import cv2
 import numpy as np
 
-from surefoot.arrays import Floats, Ints
+from surefoot.arrays import Floats, Ints, Mask
 from surefoot.compiled import compiled
 from surefoot.geometry import Pose
 from surefoot.navigate.course import Course
 from surefoot.navigate.masks import free_run
-from surefoot.navigate.planning.sweeps import ENDED
-
-DIRECTIONS = 72  # in which the way to forbidden ground is measured from each cell
+from surefoot.navigate.planning.sweeps import DIRECTIONS, ENDED
 
 
 def cell_size_for(course: Course, cells: int) -> float:
@@ -67,17 +66,33 @@ class Grid:
         (col, row, heading), (rows, cols) = np.moveaxis(cells, -1, 0), self.terrain.shape
         return heading % self.headings, row.clip(0, rows - 1), col.clip(0, cols - 1)
 
+    @cached_property
+    def places(self) -> Floats:
+        """The (x, y) of each cell's centre, row after row."""
+        cells = np.stack(np.meshgrid(self._ys, self._xs, indexing="ij"), axis=-1).reshape(-1, 2)
+        return self.course.centres_of(cells - 0.5)
+
+    @cached_property
+    def live(self) -> Mask:
+        """Which `[heading, row, col]` the robot drives on from: those clear of walls and goal."""
+        live = np.repeat([self.terrain != ENDED], self.headings, axis=0)
+        if self.course.walls.any():
+            poses = self.poses_of(np.argwhere(live))
+            live[live] = self.course.clears_walls(poses, poses)
+        return live
+
+    @cached_property
     def free_runs(self) -> Floats:
-        """Return the distance to forbidden ground in grid cells, by `[direction, row, col]`."""
-        runs = _free_runs(self.course.clearance, self._xs, self._ys)
+        """The distance to forbidden ground in grid cells, by `[direction, row, col]`."""
+        runs = _free_runs(self.course.clearance, self._xs, self._ys, DIRECTIONS)
         return runs * (self.course.resolution / self.cell)
 
 
 @compiled
-def _free_runs(clearance: Floats, xs: Floats, ys: Floats) -> Floats:
-    runs = np.empty((DIRECTIONS, len(ys), len(xs)), np.float32)
-    for direction in range(DIRECTIONS):
-        angle = math.tau * direction / DIRECTIONS
+def _free_runs(clearance: Floats, xs: Floats, ys: Floats, directions: int) -> Floats:
+    runs = np.empty((directions, len(ys), len(xs)), np.float32)
+    for direction in range(directions):
+        angle = math.tau * direction / directions
         dx, dy = math.cos(angle), math.sin(angle)
         for row, y in enumerate(ys):
             for col, x in enumerate(xs):

@@ -92,4 +92,14 @@ def _where(comparison: str) -> Any:
     return where
 
 
+@intrinsic
+def larger(_: Any, a: Any, b: Any) -> Any:
+    """Return the larger of `a` and `b` in each lane."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.select(builder.fcmp_ordered(">", *arguments), *arguments)
+
+    return _LANES(_LANES, _LANES), build
+
+
 where_greater, where_equal = _where(">"), _where("==")

@@ -12,6 +12,7 @@ from surefoot.errors import InputError
 from surefoot.navigate.course import Course
 from surefoot.navigate.planning.stencils import Stencils, nearest_stencil, stack
 from surefoot.navigate.planning.sweeps import ENDED, StateSpace, ValueTable
+from surefoot.navigate.planning.terrain_space import TerrainSpace
 from surefoot.navigate.rewards import DISCOUNT, PAPER_REWARDS, Rewards
 
 ByAction = Sequence[ArrayLike] | Mapping[Any, ArrayLike]
@@ -58,7 +59,9 @@ def solve(
 
     live = course.allowed & ~course.goal
     labels = np.unique(course.terrain[live]).tolist() or course.labels
-    space = StateSpace(np.where(live, np.searchsorted(labels, course.terrain), ENDED), course.goal)
+    space = TerrainSpace(
+        np.where(live, np.searchsorted(labels, course.terrain), ENDED), course.goal
+    )
     stencils = [
         nearest_stencil(samples, course.resolution, shape[0])
         for samples in _checked_outcomes(outcomes, labels)

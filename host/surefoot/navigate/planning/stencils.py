@@ -37,15 +37,14 @@ def empty_stencil(headings: int) -> Stencil:
     return Stencil(np.zeros(headings + 1, np.int64), np.zeros((0, 3), np.int64), np.zeros(0))
 
 
-def stack(stencils: Sequence[Stencil], rewards: Floats, discounts: Floats | float) -> Stencils:
-    """Join stencils listed by terrain, then action. `discounts` is one number, or one for each."""
+def stack(stencils: Sequence[Stencil], rewards: Floats, discount: float) -> Stencils:
+    """Join stencils listed by terrain, then action."""
     sizes = np.diff([stencil.starts for stencil in stencils])
-    scale = np.repeat(np.broadcast_to(discounts, len(stencils)), sizes.sum(axis=1))
     return Stencils(
         rewards.astype(np.float32, order="C"),
         np.concatenate([[0], sizes.cumsum()]),
         np.concatenate([stencil.targets for stencil in stencils]),
-        (np.concatenate([stencil.weights for stencil in stencils]) * scale).astype(np.float32),
+        (np.concatenate([stencil.weights for stencil in stencils]) * discount).astype(np.float32),
     )
 
 
@@ -53,23 +52,42 @@ def nearest_stencil(outcomes: Floats, cell: float, headings: int) -> Stencil:
     """Round equally likely outcomes, applied from a cell's centre, to the nearest state."""
     outcomes = np.ascontiguousarray(outcomes, np.float64)
     weights = np.full(len(outcomes), 1 / len(outcomes))
-    return Stencil(*_build(outcomes, weights, cell, headings, False, 0.0))
+    return Stencil(*_build(outcomes, weights, np.zeros((3, 2)), cell, headings, headings, 0.0))
 
 
 def unbiased_stencil(
-    outcomes: Floats, weights: Floats, cell: float, headings: int, lightest: float
+    outcomes: Floats, weights: Floats, pull: Floats, cell: float, headings: int, lightest: float
 ) -> Stencil:
     """Share each outcome among the eight states around it, so that the mean move is kept.
 
-    Entries under the weight `lightest` are thinned to fewer of that weight, which bounds the size.
+    `pull[axis]`, times the heading's cosine and sine, is added to each outcome. Entries under the
+    weight `lightest` are thinned to fewer of that weight, which bounds the size.
     """
-    return Stencil(*_build(outcomes, weights, cell, headings, True, lightest))
+    if pull.any() or headings % 4:
+        return Stencil(*_build(outcomes, weights, pull, cell, headings, headings, lightest))
+    # Three quarters of the headings are then the first quarter, turned by right angles.
+    quarter = headings // 4
+    starts, targets, kept = _build(outcomes, weights, pull, cell, headings, quarter, lightest)
+    turned = [targets]
+    for _ in range(3):
+        heading, row, col = turned[-1].T
+        turned.append(np.column_stack([(heading + quarter) % headings, col, -row]))
+    starts = np.append(0, np.tile(np.diff(starts), 4).cumsum())
+    return Stencil(starts, np.concatenate(turned), np.tile(kept, 4))
 
 
 @compiled
 def _build(
-    outcomes: Floats, weights: Floats, cell: float, headings: int, shared: bool, lightest: float
+    outcomes: Floats,
+    weights: Floats,
+    pull: Floats,
+    cell: float,
+    headings: int,
+    first_headings: int,
+    lightest: float,
 ) -> tuple[Ints, Ints, Floats]:
+    """Return a stencil's first headings. With a `lightest` of 0, outcomes are rounded."""
+    shared = lightest > 0
     corners = 8 if shared else 1
     slots = 64
     while slots < 2 * corners * len(outcomes):
@@ -77,14 +95,15 @@ def _build(
     keys, masses = np.full(slots, -1, np.int64), np.zeros(slots)
     used = np.empty(slots, np.int64)
     most = corners * len(outcomes) if lightest == 0 else int(1 / lightest) + 2
-    starts = np.zeros(headings + 1, np.int64)
-    targets, kept = np.empty((headings * most, 3), np.int64), np.empty(headings * most)
+    starts = np.zeros(first_headings + 1, np.int64)
+    targets, kept = np.empty((first_headings * most, 3), np.int64), np.empty(first_headings * most)
     size = 0
-    for heading in range(headings):
+    for heading in range(first_headings):
         cos, sin = math.cos(math.tau * heading / headings), math.sin(math.tau * heading / headings)
-        count = 0
+        count, pulled = 0, pull[:, 0] * cos + pull[:, 1] * sin
         for index in range(len(outcomes)):
-            ahead, left, turn = outcomes[index, 0], outcomes[index, 1], outcomes[index, 2]
+            ahead, left = outcomes[index, 0] + pulled[0], outcomes[index, 1] + pulled[1]
+            turn = outcomes[index, 2] + pulled[2]
             k, k_share = _split(heading + turn % math.tau * headings / math.tau, shared)
             row, row_share = _split((sin * ahead + cos * left) / cell, shared)
             col, col_share = _split((cos * ahead - sin * left) / cell, shared)
