@@ -51,7 +51,9 @@ def cells_of(outcomes):
 def smoothed(steps, terrains, actions, rng):
     """The logs have no places, so each step is told by its terrain alone."""
     labels = np.arange(terrains)[None]
-    experience = Experience(Course(labels, labels >= 0, labels == 0, 1.0), actions, rng.integers(99))
+    experience = Experience(
+        Course(labels, labels >= 0, labels == 0, 1.0), actions, rng.integers(99)
+    )
     for step in steps:
         experience.inherit(*step)
     chances = defaultdict(Counter)

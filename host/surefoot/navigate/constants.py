@@ -27,6 +27,7 @@ TRUST_POWER = 1.3  # by which doubt of a ground falls as samples come
 # The map
 MAP_SAMPLES = 1.0  # weight of what the earlier levels say, in samples; more corrects them later
 OTHER_ACTIONS = 0.4  # weight of a step on what the other actions are expected to do there
+MOST_BORROWED = 2.0  # weight of them all, in an action's own steps
 NEW_TERRAIN = 0.5  # chance that a terrain not yet driven on is like no known ground
 NEW_BORDER = 0.3  # the same for a border
 BORDER_RINGS = 2  # into which a border is cut, by distance
@@ -68,6 +69,7 @@ MACRO_BONUS = 0.006  # added to macros for each return to a pose; more settles f
 # Planning
 HEADINGS = 36  # of the grid; time grows in proportion
 USUAL_CELLS = 64 * 48  # of the grid, unless the stride, the goal or a passage needs more
+DRAWN_CELLS = 160 * 120  # of the learned map, as it is shown
 MOST_CELLS = 200 * 150  # which bounds the time for a sweep
 STENCIL_PARTICLES = 96  # in place of PARTICLES, for a stencil
 LEAST_WEIGHT = 1 / 96  # of a stencil's entry; less resolves rarer slips, and sweeps slower

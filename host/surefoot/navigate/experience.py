@@ -35,7 +35,7 @@ class Experience:
         self._outliers: dict[int, Displacement] = {}  # the last of each action
         self._waiting: deque[tuple[Pose, Ints, int, tuple[float, float, float]]] = deque()
         features = np.empty((0, len(self.features.sizes)), int)
-        self._steps = Evidence(np.empty((0, 3)), features, *np.empty((2, 0), int), np.empty(0))
+        self.steps = Evidence(np.empty((0, 3)), features, *np.empty((2, 0), int), *np.empty((2, 0)))
         self._outcomes = np.empty((0, 3))  # as they would be with no drift
         self._drift, self._news = Drift(), 0.0
         self._model: OutcomeModel | None = None
@@ -119,8 +119,8 @@ class Experience:
                 self._follow_drift(
                     model, int(grounds[step]), int(actions[step]), means[step], outcomes[step]
                 )
-        new = Evidence(poses, features, actions, grounds, np.ones(count))
-        self._steps = Evidence(*map(np.concatenate, zip(self._steps, new, strict=True)))
+        new = Evidence(poses, features, actions, grounds, *np.ones((2, count)))
+        self.steps = Evidence(*map(np.concatenate, zip(self.steps, new, strict=True)))
         self._outcomes = np.concatenate([self._outcomes, outcomes])
         for step, chance in enumerate(expected.tolist(), len(self._outcomes) - count):
             self._supersede(step, chance)
@@ -141,19 +141,20 @@ class Experience:
 
     def _supersede(self, step: int, chance: float) -> None:
         """Lower the weight of earlier steps near this one, and the more if it was a surprise."""
-        places, _, actions, grounds, weights = (part[: step + 1] for part in self._steps)
+        places, _, actions, grounds, weights, current = (part[: step + 1] for part in self.steps)
         gaps = ((places[:-1, :2] - places[-1, :2]) ** 2).sum(axis=1) / max(self.stride, 1e-6) ** 2
         far, near = np.nan_to_num(np.exp(-gaps / np.square(const.PLACE_REACHES)[:, None] / 2))
         alike = np.where(actions[:-1] == actions[-1], 1, const.OTHER_ACTIONS)
         changed = const.CHANGE_ODDS / (const.CHANGE_ODDS + chance) * (grounds[:-1] != grounds[-1])
+        current[:-1] *= 1 - changed * far
         weights[:-1] *= (1 - const.SUPERSEDED * near * alike) * (1 - changed * far)
 
     def _refit(self) -> None:
         if (excess := len(self._outcomes) - const.STEPS_KEPT) > 0:
             self._forget(excess)
-        partition = Partition(self._steps, self._outcomes, len(self._recent), self._map)
+        partition = Partition(self.steps, self._outcomes, len(self._recent), self._map)
         partition.improve(self._rng)
-        self._steps = self._steps._replace(grounds=partition.grounds)
+        self.steps = self.steps._replace(grounds=partition.grounds)
         self._model, self._news = partition.model(self._drift.gain), 0.0
 
     def _map(self, evidence: Evidence, stride: float, shape: tuple[int, int]) -> GroundMap:
@@ -161,10 +162,10 @@ class Experience:
 
     def _forget(self, count: int) -> None:
         """Drop the steps that are most superseded, but none of a ground's or action's last few."""
-        pairs = self._steps.grounds * len(self._recent) + self._steps.actions
-        worth = self._steps.weights.copy()
+        pairs = self.steps.grounds * len(self._recent) + self.steps.actions
+        worth = self.steps.weights.copy()
         for pair in np.unique(pairs):
             worth[np.flatnonzero(pairs == pair)[-const.RECENT_MOVES :]] += 1
         kept = np.sort(np.argsort(worth, kind="stable")[count:])
-        self._steps = Evidence(*(part[kept] for part in self._steps))
+        self.steps = Evidence(*(part[kept] for part in self.steps))
         self._outcomes = self._outcomes[kept]

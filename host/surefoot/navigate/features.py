@@ -24,7 +24,7 @@ class Features:
 
     def __init__(self, course: Course) -> None:
         self.course = course
-        self.names = ["terrain", "borders", *course.layers]
+        self.names = ["terrain", "borders", *(f"layer {name}" for name in course.layers)]
         self._rings = _rings(course)
         self._edges = [_class_edges(layer[course.allowed]) for layer in course.layers.values()]
         self.ring_count = const.BORDER_RINGS + 1

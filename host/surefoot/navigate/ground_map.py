@@ -27,7 +27,8 @@ class Evidence(NamedTuple):
     features: Ints
     actions: Ints
     grounds: Ints
-    weights: Floats
+    weights: Floats  # under 1 once later steps have been made nearby
+    current: Floats  # the chance that the ground there has not changed since
 
 
 class _Level(NamedTuple):
@@ -87,7 +88,7 @@ class GroundMap:
         return np.column_stack([features, np.zeros_like(place), place])
 
     def _add_level(self, column: int, size: int, doubt: float = 0, reach: float = 0) -> None:
-        places, _, actions, _, weights = self._evidence
+        places, _, actions, _, weights, _ = self._evidence
         used = np.isfinite(places[:, :1]) if _needs_place(column) else np.ones((len(places), 1))
         before, classes = self._score(self.held_out), self._classes[:, column]
         fitted, held_out = _doubted(self._fitted, doubt), _doubted(self.held_out, doubt)
@@ -95,38 +96,41 @@ class GroundMap:
         errors = np.column_stack([self._targets - fitted, used]) * used * weights[:, None]
         sums = self._sums(classes, size, errors)
         if reach:
-            width = reach / self._side
-            kernel = np.exp(-((np.arange(-int(3 * width), int(3 * width) + 1) / width) ** 2) / 2)
-            for action in range(sums.shape[1]):
-                image = sums[:, action].reshape(*self._squares, -1)
-                blurred = cv2.sepFilter2D(image, -1, kernel, kernel, borderType=cv2.BORDER_CONSTANT)
-                sums[:, action] = blurred.reshape(size, -1)
+            sums = self._blurred(sums, reach / self._side)
+        total = sums.sum(axis=1)
+        own, every = sums[classes, actions], total[classes]
+        trust, gain = 1.0, None
         if column >= FIRST_LAYER:
             # Neighbouring steps are alike anyway, so a layer must predict other parts of the room.
             row, col = np.divmod(self._classes[:, PLACE], self._squares[1])
             blocks = (row // BLOCK * self._squares[1] + col // BLOCK) * size + classes
             _, blocks = np.unique(blocks, return_inverse=True)
-            near = self._sums(blocks, len(blocks), errors)[blocks, actions]
-            afar = _means(sums[classes, actions] - near) * used
-            before = self._score(held_out)
-            gain = self._score(_corrected(held_out, afar)) - before
+            near = self._sums(blocks, len(blocks), errors)[blocks]
+            afar = _mean(own - near[np.arange(len(near)), actions], every - near.sum(axis=1))
+            gain = self._score(_corrected(held_out, afar * used)) - before
             trust = float(np.exp(-np.logaddexp(0, -gain)))
-        else:
-            gain, trust = None, 1.0
-        corrections = trust * _means(sums)
+        corrections = trust * _mean(sums, total[:, None])
         self._levels.append(_Level(column, doubt, corrections))
         self._fitted = _corrected(fitted, corrections[classes, actions] * used)
-        self.held_out = _corrected(held_out, trust * _means(sums[classes, actions] - errors) * used)
+        self.held_out = _corrected(held_out, trust * _mean(own - errors, every - errors) * used)
         gain = self._score(self.held_out) - before if gain is None else gain
         self.gains[column] = self.gains.get(column, 0) + gain
 
     def _sums(self, classes: Ints, size: int, errors: Floats) -> Floats:
-        """Return the errors added up by `[class, action]`. Other actions' count for less."""
+        """Return the errors added up by `[class, action]`."""
         actions, width = self._shape[0], errors.shape[1]
         slots = (classes * actions + self._evidence.actions)[:, None] * width + np.arange(width)
-        own = np.bincount(slots.ravel(), errors.ravel(), size * actions * width)
-        mixing = const.OTHER_ACTIONS + (1 - const.OTHER_ACTIONS) * np.eye(actions)
-        return np.asarray(mixing @ own.reshape(size, actions, width), np.float32)
+        sums = np.bincount(slots.ravel(), errors.ravel(), size * actions * width)
+        return sums.reshape(size, actions, width).astype(np.float32)
+
+    def _blurred(self, sums: Floats, width: float) -> Floats:
+        """Return sums by square, spread over a bell of height 1 and this many squares' width."""
+        bell = np.exp(-((np.arange(-int(3 * width), int(3 * width) + 1) / width) ** 2) / 2)
+        images = sums.swapaxes(0, 1).reshape(self._shape[0], *self._squares, -1)
+        blurred = [
+            cv2.sepFilter2D(im, -1, bell, bell, borderType=cv2.BORDER_CONSTANT) for im in images
+        ]
+        return np.stack(blurred, axis=2).reshape(sums.shape)
 
     def _score(self, shares: Floats) -> float:
         """Return the log chance of the steps' grounds. Unknown ground counts as any known one."""
@@ -138,8 +142,14 @@ def _needs_place(column: int) -> bool:
     return column == PLACE or column >= FIRST_LAYER
 
 
-def _means(sums: Floats) -> Floats:
-    return np.asarray(sums[..., :-1] / (sums[..., -1:] + const.MAP_SAMPLES))
+def _mean(own: Floats, every: Floats) -> Floats:
+    """Return the mean error, from sums for one action and for all. The others' are its prior."""
+    others = const.OTHER_ACTIONS * (every - own)
+    mass = const.MAP_SAMPLES + others[..., -1:]
+    strength = mass / (1 + others[..., -1:] / const.MOST_BORROWED)
+    return np.asarray(
+        (own[..., :-1] + others[..., :-1] * (strength / mass)) / (own[..., -1:] + strength)
+    )
 
 
 def _doubted(shares: Floats, doubt: float) -> Floats:

@@ -14,6 +14,7 @@ from surefoot.navigate.course import Course
 
 if TYPE_CHECKING:
     from surefoot.navigate.episodes import Stepped
+    from surefoot.navigate.learned_map import LearnedMap
 
 Action = TypeVar("Action", bound=Hashable)
 
@@ -90,6 +91,10 @@ class Navigator(Generic[Action]):
         if not isinstance(self._agent, Agent):
             raise InputError("only the built-in agents have a value map")
         return self._agent.value_map()
+
+    def learned_map(self) -> "LearnedMap | None":
+        """Return where each way of driving was found; None before a step, or from a baseline."""
+        return self._agent.learned_map() if isinstance(self._agent, Agent) else None
 
     def _check_step(self, pose: Pose, action: Action) -> None:
         if action not in self.actions:

@@ -10,7 +10,7 @@ from surefoot.navigate import constants as const
 from surefoot.navigate.ground_map import UNKNOWN, GroundMap
 from surefoot.navigate.grounds import Fit, Scale, heading_terms
 
-DEGREES = 6  # of freedom, in the Student's t by which a step is matched to a ground
+DEGREES = 20  # of freedom, in the Student's t by which a step is matched to a ground
 
 
 class Particles(NamedTuple):

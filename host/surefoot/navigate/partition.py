@@ -72,7 +72,7 @@ class Partition:
             return False
         pairs = np.transpose(np.triu_indices(len(self._moments), 1)) + 1
         gains = self._scale.fit(self._moments[pairs - 1].sum(axis=1)).evidence
-        gains += _cost_of_telling_apart(self._map, self.grounds, pairs)
+        gains += self._cost_of_telling_apart(self._map, self.grounds, pairs)
         gains -= self._fit.evidence[pairs].sum(axis=1)
         if gains.max() < 0 and len(self._moments) <= const.MOST_GROUNDS:
             return False
@@ -94,7 +94,7 @@ class Partition:
             new = len(self._moments) + 1
             grounds = np.where(parts[gains.argmax()], new, self.grounds)
             ground_map, pair = self._map_of(grounds), np.array([[ground, new]])
-            if gains.max() > _cost_of_telling_apart(ground_map, grounds, pair)[0]:
+            if gains.max() > self._cost_of_telling_apart(ground_map, grounds, pair)[0]:
                 self._adopt(grounds, ground_map)
 
     def _cuts(self, own: Mask, rng: np.random.Generator) -> Mask:
@@ -113,11 +113,13 @@ class Partition:
             ]
         return np.array(cuts)
 
-
-def _cost_of_telling_apart(ground_map: GroundMap, grounds: Ints, pairs: Ints) -> Floats:
-    """Return the nats that it takes, given the map, to say which of each pair a step was on."""
-    shares = ground_map.held_out
-    unknown, own = shares[:, UNKNOWN, None], np.take_along_axis(shares, grounds[:, None], axis=1)
-    costs = np.log((shares[:, pairs].sum(axis=2) + unknown) / (own + unknown))
-    within = (grounds[:, None, None] == pairs).any(axis=2)
-    return np.asarray((costs * within).sum(axis=0) + const.GROUND_COST)
+    def _cost_of_telling_apart(self, ground_map: GroundMap, grounds: Ints, pairs: Ints) -> Floats:
+        """Return the nats that it takes, given the map, to say which of each pair a step was on."""
+        shares = ground_map.held_out
+        unknown, own = (
+            shares[:, UNKNOWN, None],
+            np.take_along_axis(shares, grounds[:, None], axis=1),
+        )
+        costs = np.log((shares[:, pairs].sum(axis=2) + unknown) / (own + unknown))
+        within = (grounds[:, None, None] == pairs).any(axis=2)
+        return np.asarray(self._evidence.current @ (costs * within) + const.GROUND_COST)

@@ -9,6 +9,7 @@ import numpy as np
 from surefoot.arrays import Floats
 from surefoot.geometry import Displacement, Pose, outcome_between
 from surefoot.navigate.course import Course
+from surefoot.navigate.learned_map import LearnedMap
 from surefoot.navigate.planning.grid import Grid
 from surefoot.navigate.planning.sweeps import ENDED
 from surefoot.navigate.rewards import Ending
@@ -80,6 +81,10 @@ class Agent(ABC):
     @abstractmethod
     def value_map(self) -> ValueMap:
         """Return values that reflect every step so far, without changing later choices."""
+
+    def learned_map(self) -> LearnedMap | None:
+        """Return the map as learned, if it learns one, without changing later choices."""
+        return None
 
     def best_of(self, action_values: Floats) -> int:
         """Return the best action, breaking ties at random."""

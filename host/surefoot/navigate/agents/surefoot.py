@@ -16,6 +16,7 @@ from surefoot.navigate.agents.recent_poses import RecentPoses
 from surefoot.navigate.agents.route_planner import RoutePlanner, discounts, fitting_cell
 from surefoot.navigate.course import Course
 from surefoot.navigate.experience import Experience
+from surefoot.navigate.learned_map import LearnedMap, learned_map
 from surefoot.navigate.lookahead import landings, stays_allowed, values_at
 from surefoot.navigate.macro_actions import MacroAction
 from surefoot.navigate.planning.grid import Grid, cell_size_for
@@ -86,6 +87,12 @@ class Surefoot(Agent):
             grid, values, "chance of reaching the goal, less a little for each step"
         )
 
+    def learned_map(self) -> LearnedMap | None:
+        if not self.experience.counts.any():
+            return None
+        grid = Grid(self.course, cell_size_for(self.course, const.DRAWN_CELLS), 1)
+        return learned_map(self._peek(), grid)
+
     def value_with(self, pose: Pose, macros: Sequence[MacroAction]) -> float | None:
         """Return a pose's value given other macros, or None until every action has been tried."""
         if len(self.experience.untried):
@@ -94,9 +101,12 @@ class Surefoot(Agent):
         return float(values_at(grid, self._solved(grid, macros), np.array([pose]))[0])
 
     def _solved(self, grid: Grid, macros: Sequence[MacroAction]) -> Floats:
-        features = self.experience.features
-        model = copy.deepcopy(self.experience, {id(features): features}).model()
-        return RoutePlanner(grid, features, macros).values(model, self.step_costs)
+        planner = RoutePlanner(grid, self.experience.features, macros)
+        return planner.values(self._peek().model(), self.step_costs)
+
+    def _peek(self) -> Experience:
+        """Return a copy of the experience, since to take steps in early would alter later fits."""
+        return copy.deepcopy(self.experience, {id(shared := self.experience.features): shared})
 
     def _grid(self, start: Pose | None = None) -> Grid:
         finest, stride = cell_size_for(self.course, const.MOST_CELLS), self.experience.stride
