@@ -19,7 +19,7 @@ from surefoot.mission.traction import Traction, traction_of
 from surefoot.navigate import Course, Navigator
 from surefoot.navigate.agents.surefoot import Surefoot
 from surefoot.navigate.episodes import Stepped
-from surefoot.navigate.features import ON_BORDER
+from surefoot.navigate.features import ASTRIDE
 
 
 class MissionNavigator(Navigator[str]):
@@ -97,7 +97,7 @@ class MissionNavigator(Navigator[str]):
         costs = self._agent.step_costs[:, self.actions.index(step.action)]
         costs[:] = const.SECOND_COST * np.median(seconds[-const.TIMINGS :])
         if left != right:
-            costs[ON_BORDER] *= const.BORDER_TURN_COST
+            costs[ASTRIDE] *= const.BORDER_TURN_COST
 
     def _check_start(self, pose: Pose) -> None:
         if not self.has_way(pose, self.skills):

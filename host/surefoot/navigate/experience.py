@@ -103,7 +103,7 @@ class Experience:
     def _take_in(self, poses: Floats, features: Ints, actions: Ints, outcomes: Floats) -> None:
         """Match new steps to the model's grounds, and add them to the rest."""
         model, count = self._model, len(actions)
-        outcomes = outcomes / self._drift.gain
+        driven, outcomes = outcomes, outcomes / self._drift.gain
         grounds, expected = np.ones(count, int), np.ones(count)
         if model is None or not model.fit.counts[:, actions].any(axis=0).all():
             self._news = math.inf
@@ -117,7 +117,7 @@ class Experience:
             means = model.fit.means(actions, terms)[steps, grounds]
             for step in np.flatnonzero((samples >= const.DRIFT_AFTER) & (expected > 0.5)):
                 self._follow_drift(
-                    model, int(grounds[step]), int(actions[step]), means[step], outcomes[step]
+                    model, int(grounds[step]), int(actions[step]), means[step], driven[step]
                 )
         new = Evidence(poses, features, actions, grounds, *np.ones((2, count)))
         self.steps = Evidence(*map(np.concatenate, zip(self.steps, new, strict=True)))
@@ -134,9 +134,7 @@ class Experience:
         weights = usual / (model.fit.noise + model.fit.doubt)[ground, action]
         if (precision := float(weights @ usual)) > 1:
             before = self._drift.gain
-            self._drift.observe(
-                before * float(weights @ (outcome / units)) / precision, 1 / precision
-            )
+            self._drift.observe(float(weights @ (outcome / units)) / precision, 1 / precision)
             self._news += abs(math.log(self._drift.gain / before)) / const.DRIFT_NEWS
 
     def _supersede(self, step: int, chance: float) -> None:
@@ -152,7 +150,9 @@ class Experience:
     def _refit(self) -> None:
         if (excess := len(self._outcomes) - const.STEPS_KEPT) > 0:
             self._forget(excess)
-        partition = Partition(self.steps, self._outcomes, len(self._recent), self._map)
+        partition = Partition(
+            self.steps, self._outcomes, len(self._recent), self.features.radius, self._map
+        )
         partition.improve(self._rng)
         self.steps = self.steps._replace(grounds=partition.grounds)
         self._model, self._news = partition.model(self._drift.gain), 0.0

@@ -1,4 +1,4 @@
-"""What is known of a place before it is driven on: its terrain, its borders and its layers."""
+"""What is known of a pose before it is driven from: its terrain, its stance and its layers."""
 
 import math
 from typing import Any
@@ -9,58 +9,62 @@ from numpy.typing import NDArray
 from surefoot.arrays import Floats, Ints
 from surefoot.navigate import constants as const
 from surefoot.navigate.course import Course
-from surefoot.navigate.masks import depth_in
 
-TERRAIN, BORDER, FIRST_LAYER = range(3)  # the columns of a place's features
-ON_BORDER = 1  # what `on_border` gives there
+TERRAIN, STANCE, FIRST_LAYER = range(3)  # the columns of a pose's features
+CORNERS = np.array([1 + 1j, 1 - 1j, -1 + 1j, -1 - 1j])
+STANCES = 2 ** len(CORNERS)  # for each terrain
+ASTRIDE = 1  # what `astride` gives for a robot that is
 
 
 class Features:
-    """Sorts places into classes, by each feature. `sizes` are the numbers of classes.
+    """Sorts poses into classes, by each feature. `sizes` are the numbers of classes.
 
-    A border is ground on which the footprint may be astride two terrains. Its classes are rings
-    within each terrain, of which the last is clear of every other terrain.
+    A stance is the lowest-numbered terrain under the robot's corners, and which of them are on
+    another. A robot with one wheel on ice may drive as it does on neither terrain.
     """
 
     def __init__(self, course: Course) -> None:
-        self.course = course
-        self.names = ["terrain", "borders", *(f"layer {name}" for name in course.layers)]
-        self._rings = _rings(course)
+        self.course, self.radius = course, math.hypot(*course.footprint) / 2
+        self.names = ["terrain", "stance", *(f"layer {name}" for name in course.layers)]
+        length, width = np.multiply(course.footprint, const.WHEELS_WITHIN / 2)
+        self._corners = length * CORNERS.real + 1j * width * CORNERS.imag
         self._edges = [_class_edges(layer[course.allowed]) for layer in course.layers.values()]
-        self.ring_count = const.BORDER_RINGS + 1
         terrains = len(course.labels)
-        self.sizes = [terrains, terrains * self.ring_count, *(len(e) + 2 for e in self._edges)]
-        self.has_borders = self._rings is not None
+        self.sizes = [terrains, terrains * STANCES, *(len(edges) + 2 for edges in self._edges)]
+        self.has_stances = terrains > 1 and self.radius > course.resolution
 
-    def at(self, places: Floats) -> Ints:
-        """Return `[place, feature]` for rows that begin with x and y."""
-        course = self.course
-        cells = np.floor((places[:, 1::-1] - course.origin[::-1]) / course.resolution).astype(int)
-        under = tuple(cells.clip(0, np.subtract(course.terrain.shape, 1)).T)
-        terrains = np.searchsorted(course.labels, course.terrain[under]).clip(max=self.sizes[0] - 1)
-        rings = const.BORDER_RINGS if self._rings is None else self._rings[under]
+    def at(self, poses: Floats) -> Ints:
+        """Return the classes, by `[pose, feature]`."""
+        under = self._cells(poses[:, 0] + 1j * poses[:, 1])
         layers = [
             np.where(np.isfinite(layer[under]), 1 + np.searchsorted(edges, layer[under]), 0)
-            for layer, edges in zip(course.layers.values(), self._edges, strict=True)
+            for layer, edges in zip(self.course.layers.values(), self._edges, strict=True)
         ]
-        return np.column_stack([terrains, terrains * self.ring_count + rings, *layers])
+        return np.column_stack([self._terrains(under), self.stances(poses), *layers])
+
+    def stances(self, poses: Floats) -> Ints:
+        corners = poses[:, :1] + 1j * poses[:, 1:2] + self._corners * np.exp(1j * poses[:, 2:])
+        terrains = self._terrains(self._cells(corners))
+        lowest = terrains.min(axis=1)
+        return np.asarray(lowest * STANCES + (terrains > lowest[:, None]) @ 2 ** np.arange(4))
 
     def of_terrain(self, terrain: int) -> Ints:
-        """Return the features of a terrain as such: clear of borders, and with no layers."""
-        return np.array([terrain, (terrain + 1) * self.ring_count - 1, *[0] * len(self._edges)])
+        """Return the features of a terrain as such: under the whole robot, and with no layers."""
+        return np.array([terrain, terrain * STANCES, *[0] * len(self._edges)])
 
-    def on_border(self, features: Ints) -> Ints:
-        return np.asarray(features[..., BORDER] % self.ring_count < const.BORDER_RINGS, int)
+    def _cells(self, places: NDArray[Any]) -> tuple[Ints, Ints]:
+        cells = (places - complex(*self.course.origin)) / self.course.resolution
+        rows, cols = self.course.terrain.shape
+        return cells.imag.astype(int).clip(0, rows - 1), cells.real.astype(int).clip(0, cols - 1)
+
+    def _terrains(self, cells: tuple[Ints, Ints]) -> Ints:
+        labels = self.course.labels
+        return np.searchsorted(labels, self.course.terrain[cells]).clip(max=len(labels) - 1)
 
 
-def _rings(course: Course) -> NDArray[np.uint8] | None:
-    reach, terrain = math.hypot(*course.footprint) / 2 / course.resolution, course.terrain
-    inner = np.ones(terrain.shape, bool)
-    inner[1:] = terrain[1:] == terrain[:-1]
-    inner[:, 1:] &= terrain[:, 1:] == terrain[:, :-1]
-    if reach < 1 or inner.all():
-        return None
-    return (depth_in(inner).clip(max=reach) * (const.BORDER_RINGS / reach) + 1e-3).astype(np.uint8)
+def astride(features: Ints) -> Ints:
+    """Return 1 for each pose at which the robot stands on several terrains, and else 0."""
+    return np.asarray(features[:, STANCE] % STANCES > 0, int)
 
 
 def _class_edges(values: NDArray[Any]) -> Floats:

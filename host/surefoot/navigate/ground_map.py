@@ -1,7 +1,7 @@
 """The learned map: the chance of each ground at any place, for each action.
 
 It begins with the shares of the whole floor. Each level then corrects what the ones before it got
-wrong on like steps: those on the same terrain, on the same border, in the same class of a layer,
+wrong on like steps: those on the same terrain, in the same stance, in the same class of a layer,
 in the same part of the room, and on the same spot. A feature that tells nothing corrects nothing.
 """
 
@@ -12,7 +12,7 @@ import numpy as np
 
 from surefoot.arrays import Floats, Ints
 from surefoot.navigate import constants as const
-from surefoot.navigate.features import BORDER, FIRST_LAYER, TERRAIN, Features
+from surefoot.navigate.features import FIRST_LAYER, STANCE, TERRAIN, Features
 
 UNKNOWN = 0  # the number of the ground that stands for all that has not been met yet
 FLOOR, PLACE = -2, -1  # the two columns after a place's features
@@ -62,8 +62,8 @@ class GroundMap:
         self._add_level(FLOOR, 1)
         if features:
             self._add_level(TERRAIN, features.sizes[TERRAIN], const.NEW_TERRAIN)
-            if features.has_borders:
-                self._add_level(BORDER, features.sizes[BORDER], const.NEW_BORDER)
+            if features.has_stances:
+                self._add_level(STANCE, features.sizes[STANCE], const.NEW_STANCE)
             for column in range(FIRST_LAYER, len(features.sizes)):
                 self._add_level(column, features.sizes[column])
             for reach in const.PLACE_REACHES:

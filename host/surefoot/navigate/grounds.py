@@ -12,7 +12,7 @@ import numpy as np
 from surefoot.arrays import Floats, Ints, Mask
 from surefoot.navigate import constants as const
 
-LEVEL_EFFECTS = 3  # of the shared effects, those that do not depend on the heading
+LEVEL_EFFECTS = 6  # of the shared effects, those that do not depend on the heading
 ROUNDS = 3  # of fitting the effects and the noise in turn
 
 
@@ -40,7 +40,7 @@ def heading_terms(headings: Floats) -> Floats:
 class Scale:
     """Each action's usual move, and the units in which departures from it are measured."""
 
-    def __init__(self, actions: Ints, outcomes: Floats, action_count: int) -> None:
+    def __init__(self, actions: Ints, outcomes: Floats, action_count: int, radius: float) -> None:
         self.usual, squares = np.zeros((2, action_count, 3))
         for action in np.unique(actions):
             own = outcomes[actions == action]
@@ -49,8 +49,11 @@ class Scale:
         self.stride = max(float(distance.max()), 1e-6)
         # A radian counts as about a stride, since the wheels roll about as far for either.
         along, about = distance + 0.2 * self.stride, turn + 0.7 * distance / self.stride + 0.02
+        # A large robot may turn about any point under it, which swings its centre.
+        self._swing = radius * self.usual[:, 2]
+        along += const.PIVOT_UNITS * np.abs(self._swing)
         self.units: Floats = np.column_stack([along, 0.7 * along, about])
-        self._basis = self._shared_effects(distance) / self.units[..., None, None]
+        self._basis = self._shared_effects(distance, radius) / self.units[..., None, None]
 
     def residuals(self, actions: Ints, outcomes: Floats) -> Floats:
         return np.asarray((outcomes - self.usual[actions]) / self.units[actions])
@@ -75,19 +78,22 @@ class Scale:
         total = evidence[:count] + np.logaddexp(odds, 0)
         return Fit(moments[:, :, 0, 0, 0], effects, noise, doubt, total, odds)
 
-    def _shared_effects(self, distance: Floats) -> Floats:
+    def _shared_effects(self, distance: Floats, radius: float) -> Floats:
         """Return one prior standard deviation of each, by `[action, axis, term, effect]`."""
-        basis, rolled = np.zeros((len(distance), 3, 3, 9)), distance / self.stride
+        basis, rolled = np.zeros((len(distance), 3, 3, 12)), distance / self.stride
         basis[:, :, 0, 0] = const.SLIP_SPREAD * self.usual
         basis[:, 2, 0, 1] = const.SLIP_SPREAD * self.usual[:, 2]
         veer = const.VEER_SPREAD * self.usual[:, 0]
         basis[:, 1, 0, 2], basis[:, 2, 0, 2] = veer / 2, veer / self.stride
+        # Astride a border, it turns about the part that grips, and better one way than the other.
+        basis[:, 0, 0, 3] = basis[:, 1, 0, 4] = const.PIVOT_SPREAD * self._swing
+        basis[:, 2, 0, 5] = const.PIVOT_SPREAD * np.abs(self._swing) / max(radius, self.stride)
         # A slope may move the robot by the step or by the metre, and may turn it downhill.
-        for first, reach in ((3, self.stride), (5, distance)):
+        for first, reach in ((6, self.stride), (8, distance)):
             pull = const.PULL_SPREAD * reach
             basis[:, 0, 1, first] = basis[:, 0, 2, first + 1] = basis[:, 1, 1, first + 1] = pull
             basis[:, 1, 2, first] = -pull
-        basis[:, 2, 1, 7] = basis[:, 2, 2, 8] = const.SWING_SPREAD * rolled
+        basis[:, 2, 1, 10] = basis[:, 2, 2, 11] = const.SWING_SPREAD * rolled
         return basis
 
 

@@ -17,7 +17,7 @@ TELLING = 5.0  # nats of evidence from which a feature is said to matter
 
 
 class LearnedGround(NamedTuple):
-    """How the longest move goes on one ground, in metres and radians."""
+    """How the longest straight move goes on one ground, in metres and radians."""
 
     steps: int  # of any action, among those kept
     ahead: float
@@ -47,8 +47,9 @@ class LearnedMap(NamedTuple):
 
 def learned_map(experience: Experience, grid: Grid) -> LearnedMap:
     model, features = experience.model(), experience.features
-    longest = int(np.hypot(*model.scale.usual[:, :2].T).argmax())
-    shares = model.map.shares(grid.places, features.at(grid.places))[:, longest, UNKNOWN + 1 :]
+    ahead, _, turn = model.scale.usual.T
+    longest = int((ahead / model.scale.stride - np.abs(turn)).argmax())
+    shares = model.map.shares(poses := grid.poses(), features.at(poses))[:, longest, UNKNOWN + 1 :]
     shares = shares.reshape(*grid.goal.shape, -1)
     shares[(grid.terrain == ENDED) & ~grid.goal] = np.nan
     names = {PLACE: "place", **dict(enumerate(features.names))}

@@ -10,7 +10,7 @@ import numpy as np
 
 from surefoot.arrays import Floats, Ints, Mask
 from surefoot.navigate import constants as const
-from surefoot.navigate.features import BORDER
+from surefoot.navigate.features import FIRST_LAYER
 from surefoot.navigate.ground_map import UNKNOWN, Evidence, GroundMap
 from surefoot.navigate.grounds import Scale, heading_terms
 from surefoot.navigate.outcome_model import OutcomeModel, likelihoods, with_unknown
@@ -24,10 +24,15 @@ class Partition:
     """Steps and their `grounds`, numbered from 1. Those given as unknown make a new one."""
 
     def __init__(
-        self, evidence: Evidence, outcomes: Floats, action_count: int, make_map: MapMaker
+        self,
+        evidence: Evidence,
+        outcomes: Floats,
+        action_count: int,
+        radius: float,
+        make_map: MapMaker,
     ) -> None:
         self._evidence, self._make_map, self._action_count = evidence, make_map, action_count
-        self._scale = Scale(evidence.actions, outcomes, action_count)
+        self._scale = Scale(evidence.actions, outcomes, action_count, radius)
         residuals = self._scale.residuals(evidence.actions, outcomes)
         self._steps = (evidence.actions, heading_terms(evidence.places[:, 2]), residuals)
         self._adopt(evidence.grounds)
@@ -106,7 +111,7 @@ class Partition:
             offsets = places - places[step]
             cuts += [
                 *(features == features[step]).T,
-                *(features[:, BORDER + 1 :] < features[step, BORDER + 1 :]).T,
+                *(features[:, FIRST_LAYER:] < features[step, FIRST_LAYER:]).T,
                 offsets @ rng.choice(DIRECTIONS) > 0,
                 np.hypot(*offsets.T) < self._scale.stride * rng.uniform(1, 5),
                 np.arange(len(own)) >= rng.choice(steps[-rng.integers(2, len(steps) + 2) :]),

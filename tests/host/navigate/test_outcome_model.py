@@ -203,7 +203,7 @@ def test_a_grounds_mean_is_the_one_that_a_plain_bayesian_regression_gives():
     rng = np.random.default_rng(0)
     actions, terms = rng.integers(2, size=30), heading_terms(rng.uniform(-3, 3, 30))
     outcomes = rng.normal(MOVES[actions] + 0.04 * terms[:, [2, 1, 0]] * (1, 1, 0), 3 * NOISE)
-    scale = Scale(actions, outcomes, 2)
+    scale = Scale(actions, outcomes, 2, 0.1)
     residuals = scale.residuals(actions, outcomes)
     fit = scale.fit(scale.moments(np.ones((1, 30), bool), actions, terms, residuals))
     shared = np.einsum("sxte,st->sxe", scale._basis[actions], terms).reshape(90, -1)

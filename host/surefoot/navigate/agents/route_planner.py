@@ -12,7 +12,7 @@ from surefoot.arrays import Floats, Ints
 from surefoot.geometry import Pose
 from surefoot.navigate import constants as const
 from surefoot.navigate.course import Course
-from surefoot.navigate.features import Features
+from surefoot.navigate.features import Features, astride
 from surefoot.navigate.ground_map import UNKNOWN
 from surefoot.navigate.macro_actions import GridMacros, MacroAction
 from surefoot.navigate.masks import clearance_in
@@ -23,10 +23,10 @@ from surefoot.navigate.planning.stencils import Stencil, empty_stencil, stack, u
 from surefoot.navigate.planning.sweeps import ValueTable
 
 
-def discounts(shares: Floats, step_costs: Floats, on_border: Ints) -> Floats:
+def discounts(shares: Floats, step_costs: Floats, features: Ints) -> Floats:
     """Return the discount by `[place, action]`. Unknown ground costs less, to explore it."""
     novelty = np.minimum(shares[..., UNKNOWN] / const.NEW_TERRAIN, 1)
-    return np.asarray(1 - step_costs[on_border] * (1 - const.EXPLORATION * novelty))
+    return np.asarray(1 - step_costs[astride(features)] * (1 - const.EXPLORATION * novelty))
 
 
 def fitting_cell(course: Course, start: Pose | None = None) -> float:
@@ -43,6 +43,17 @@ def fitting_cell(course: Course, start: Pose | None = None) -> float:
     return max(cell, finest)
 
 
+def _distinct_poses(grid: Grid, features: Features) -> tuple[Floats, Ints]:
+    """Return a pose for each stance in each cell, and which of them each state is like."""
+    poses, shape = grid.poses(), grid.live.shape
+    if not features.has_stances:
+        return poses, np.broadcast_to(np.arange(len(poses)).reshape(shape[1:]), shape)
+    turned = np.stack([grid.poses(heading) for heading in range(grid.headings)])
+    stances = np.stack([features.stances(layer) for layer in turned])
+    _, firsts, likes = np.unique(stances * len(poses) + np.arange(len(poses)), True, True)
+    return turned.reshape(-1, 3)[firsts], likes.reshape(shape)
+
+
 class RoutePlanner:
     """Value iteration on a grid, which follows a changing model.
 
@@ -53,9 +64,8 @@ class RoutePlanner:
 
     def __init__(self, grid: Grid, features: Features, macros: Sequence[MacroAction]) -> None:
         self.grid, self._macros = grid, macros
-        self._space = GroundSpace(grid)
-        self._features = features.at(grid.places)
-        self._on_border = features.on_border(self._features)
+        self._poses, mixtures = _distinct_poses(grid, features)
+        self._space, self._features = GroundSpace(grid, mixtures), features.at(self._poses)
         self._grid_macros: GridMacros | None = None
         self._macro_steps = 0.0
         self._model: OutcomeModel | None = None
@@ -94,12 +104,12 @@ class RoutePlanner:
     def _follow(self, model: OutcomeModel, step_costs: Floats) -> None:
         """Go on from the present values, with another model."""
         grid, self._model = self.grid, model
-        shares = model.shares(grid.places, self._features)
-        discount = discounts(shares, step_costs, self._on_border)
+        shares = model.shares(self._poses, self._features)
+        discount = discounts(shares, step_costs, self._features)
         shares[shares < const.LEAST_SHARE] = 0
         shares[..., UNKNOWN] += 1 - shares.sum(axis=-1)
         shares *= discount[..., None]
-        self._space.weigh(shares.reshape(*grid.goal.shape, *shares.shape[1:]))
+        self._space.weigh(shares)
         used = self._space.used
         stencils = [
             self._stencil(model, *pair) if tiles else empty_stencil(grid.headings)

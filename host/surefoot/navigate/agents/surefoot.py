@@ -27,7 +27,7 @@ class Surefoot(Agent):
 
     def __init__(self, course: Course, actions: Sequence[Any], seed: int) -> None:
         super().__init__(course, actions, seed)
-        # Off and on a border, by action, as shares of the value to come.
+        # On one terrain and astride several, by action, as shares of the value to come.
         self.step_costs = np.full((2, len(actions)), const.STEP_COST)
         self._macros: Sequence[MacroAction] = ()
         self._planned_stride = 0.0
@@ -60,9 +60,7 @@ class Surefoot(Agent):
         grid, values = planner.grid, planner.values(model, self.step_costs)
         features = self.experience.features.at(place := np.array([pose]))
         shares = model.shares(place, features)
-        action_values = discounts(
-            shares, self.step_costs, self.experience.features.on_border(features)
-        )[0]
+        action_values = discounts(shares, self.step_costs, features)[0]
         safety = np.zeros(self.action_count)
         for action in range(self.action_count):
             prediction = model.predict(shares[0, action], action, pose.heading)

@@ -66,11 +66,10 @@ class Grid:
         (col, row, heading), (rows, cols) = np.moveaxis(cells, -1, 0), self.terrain.shape
         return heading % self.headings, row.clip(0, rows - 1), col.clip(0, cols - 1)
 
-    @cached_property
-    def places(self) -> Floats:
-        """The (x, y) of each cell's centre, row after row."""
+    def poses(self, heading: int = 0) -> Floats:
+        """Return the pose at each cell's centre, row after row."""
         cells = np.stack(np.meshgrid(self._ys, self._xs, indexing="ij"), axis=-1).reshape(-1, 2)
-        return self.course.centres_of(cells - 0.5)
+        return np.insert(self.course.centres_of(cells - 0.5), 2, heading * self._sides[2], axis=1)
 
     @cached_property
     def live(self) -> Mask:

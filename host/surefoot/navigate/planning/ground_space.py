@@ -25,25 +25,30 @@ class GroundSpace(StateSpace):
     state's value falls under its `floor`, by which other kinds of action take part.
     """
 
-    def __init__(self, grid: Grid) -> None:
+    def __init__(self, grid: Grid, mixtures: Ints) -> None:
+        """`mixtures[heading, row, col]` numbers the states that have the same weights."""
         self.live, self.goal = grid.live, grid.goal
         self._free_runs = np.pad(grid.free_runs.ravel(), (0, WIDTH)).astype(np.float32)
+        spare = ((0, 0), (0, 0), (0, -self.live.shape[2] % WIDTH))
         # A floor of -1 marks a state that has ended, or lies beyond its row.
-        self._floors = _in_tiles(self.live.astype(np.float32)) - 1
-        self.floor = self._floors[..., : self.goal.shape[1]]
+        self._floors = np.pad(self.live.astype(np.float32), spare) - 1
+        self.floor = self._floors[..., : self.live.shape[2]]
+        # Most tiles are the same at every heading, and their weights are stored once.
+        tiles = np.pad(np.where(self.live, mixtures, -1), spare, constant_values=-1).reshape(
+            -1, WIDTH
+        )
+        keys = np.ascontiguousarray(tiles).view(f"V{tiles.itemsize * WIDTH}").ravel()
+        _, firsts, kinds, self._repeats = np.unique(keys, True, True, True)
+        self._lanes, self._kinds = tiles[firsts], kinds.reshape(*self.live.shape[:2], -1)
 
     def weigh(self, weights: Floats) -> None:
-        """Set the weights, by `[row, col, action, ground]`. They include the discount."""
-        weights = weights * self.live.any(axis=0)[..., None, None]
-        rows, _, actions, grounds = weights.shape
-        lines = _in_tiles(np.moveaxis(weights, 1, -1).astype(np.float32))
-        tiles = np.moveaxis(lines.reshape(rows, actions, grounds, -1, WIDTH), 3, 1)
-        self._weights, self._used = tiles.ravel(), np.ascontiguousarray(tiles.any(axis=-1))
+        """Set the weights, by `[mixture, action, ground]`. They include the discount."""
+        self._weights, self._used = _in_lanes(weights, self._lanes)
 
     @property
     def used(self) -> Ints:
-        """How many tiles use each `[ground, action]`."""
-        return np.asarray(self._used.sum(axis=(0, 1)).T)
+        """How many tiles of a heading use each `[ground, action]`, rounded up."""
+        return np.asarray(-(-np.tensordot(self._repeats, self._used, 1).T // len(self.live)))
 
     def work(self, sizes: Ints) -> int:
         return int((self.used * sizes).sum())
@@ -51,22 +56,31 @@ class GroundSpace(StateSpace):
     def back_up(
         self, flat: Floats, layout: Layout, entries: Entries, block: Block, clockwise: bool
     ) -> float:
-        cells = (self._floors, self._free_runs, self.goal.shape[1])
+        cells = (self._floors, self._free_runs, self._kinds, self.live.shape[2])
         return _sweep(flat, layout, cells, self._weights, self._used, entries, block, clockwise)
 
 
-def _in_tiles(lines: Floats) -> Floats:
-    """Pad the last axis with zeros, to a whole number of tiles."""
-    padded = np.zeros((*lines.shape[:-1], -(-lines.shape[-1] // WIDTH) * WIDTH), np.float32)
-    padded[..., : lines.shape[-1]] = lines
-    return padded
+@compiled
+def _in_lanes(weights: Floats, lanes: Ints) -> tuple[Floats, Mask]:
+    """Return each kind of tile's weights side by side, and whether it has any for a ground."""
+    _, actions, grounds = weights.shape
+    laid = np.zeros((len(lanes), actions, grounds, WIDTH), np.float32)
+    used = np.zeros((len(lanes), actions, grounds), np.bool_)
+    for kind in range(len(lanes)):
+        for lane in range(WIDTH):
+            mixture = lanes[kind, lane]
+            for action in range(actions if mixture >= 0 else 0):
+                for ground in range(grounds):
+                    laid[kind, action, ground, lane] = weights[mixture, action, ground]
+                    used[kind, action, ground] |= weights[mixture, action, ground] > 0
+    return laid.ravel(), used
 
 
 @compiled
 def _sweep(
     flat: Floats,
     layout: Layout,
-    cells: tuple[Floats, Floats, int],
+    cells: tuple[Floats, Floats, Ints, int],
     shares: Floats,
     used: Mask,
     entries: Entries,
@@ -74,10 +88,10 @@ def _sweep(
     clockwise: bool,
 ) -> float:
     origin, plane, stride = layout
-    floors, free_runs, cols = cells
+    floors, free_runs, kinds, cols = cells
     starts, _, weights, offsets, direction_offsets, lengths = entries
     some_headings, first_row, end_row, rows_fall, cols_fall = block
-    rows, tiles, actions, grounds = used.shape
+    (headings, rows, tiles), (_, actions, grounds) = kinds.shape, used.shape
     zero, one, minus_one = fill(0.0), fill(1.0), fill(-1.0)
     most = zero
     for row_count in range(end_row - first_row):
@@ -87,13 +101,14 @@ def _sweep(
             here, cell = origin + row * stride + tile * WIDTH, row * cols + tile * WIDTH
             for heading_count in range(len(some_headings)):
                 heading = some_headings[-1 - heading_count if clockwise else heading_count]
+                kind = kinds[heading, row, tile]
                 best = floor = load(floors, ((heading * rows + row) * tiles + tile) * WIDTH)
                 for action in range(actions):
                     total = zero
                     for ground in range(grounds):
-                        if not used[row, tile, action, ground]:
+                        if not used[kind, action, ground]:
                             continue
-                        stencil = (ground * actions + action) * len(floors) + heading
+                        stencil = (ground * actions + action) * headings + heading
                         even = odd = zero  # two sums, since each addition waits for the last
                         for entry in range(starts[stencil], starts[stencil + 1]):
                             index = np.uint64(entry)  # spares numba its test for a negative index
@@ -101,7 +116,7 @@ def _sweep(
                             landing = load(flat, here + offsets[index])
                             landing = where_greater(room, fill(lengths[index]), landing, zero)
                             even, odd = odd, multiply_add(fill(weights[index]), landing, even)
-                        slot = ((row * tiles + tile) * actions + action) * grounds + ground
+                        slot = (kind * actions + action) * grounds + ground
                         value = multiply_add(one, even, odd)
                         total = multiply_add(load(shares, slot * WIDTH), value, total)
                     best = larger(total, best)
