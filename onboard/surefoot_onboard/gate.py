@@ -9,7 +9,8 @@ if TYPE_CHECKING:
 TICK_MS = 20
 
 # A motor has stalled if, in the time that it should have gone the first distance, it has not gone
-# the second. Going the wrong way counts, so a motor or sensor wired backwards is stopped too.
+# the second. One that is wired backwards runs away at full power, so until a motor has once gone
+# the right way, going the first distance the wrong way is a stall at once.
 _STALL_DISTANCES = ((30, 4), (30, 4), (300, 40))  # mm, mm, mrad
 _STALL_MS = 600  # never sooner than this, which leaves time to reverse under load
 _ROLLED_AWAY = 30  # mm that tracks which are told to stand may be dragged before that is a stall
@@ -36,21 +37,25 @@ class Limits:
 
 class _StallWatch:
     def __init__(self, expected: int, least: int) -> None:
-        self._expected = expected * 1000
+        self._expected = expected
         self._least = least
-        self._forward = True
+        self._forward, self._proven = True, False
         self._origin = self._waited = self._owed = 0
 
     def stalled(self, speed: int, position: int, interval: int) -> bool:
         forward = speed > 0
         progress = position - self._origin if forward else self._origin - position
-        if not speed or forward != self._forward or progress >= self._least:
+        begun = not speed or forward != self._forward
+        if begun or progress >= self._least:
+            self._proven = self._proven or not begun
             self._forward, self._origin = forward, position
             self._waited = self._owed = 0
             return False
+        if not self._proven and progress < -self._expected:
+            return True
         self._waited += interval
         self._owed += abs(speed) * interval
-        return self._waited >= _STALL_MS and self._owed >= self._expected
+        return self._waited >= _STALL_MS and self._owed >= 1000 * self._expected
 
 
 class Gate:

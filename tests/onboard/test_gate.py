@@ -67,3 +67,12 @@ def test_a_tilt_either_way_brakes_and_outranks_a_stall(gate, motors, sensor, way
     setattr(motors, sensor, way * (LIMITS[sensor] + 1))
     assert drive(gate, (0, 0, 1000), TICK_MS) == (TILTED, 0)
     assert motors.speeds == STILL
+
+
+@pytest.mark.parametrize(("proven", "milliseconds"), [(False, 260), (True, 580)])
+def test_the_wrong_way_is_a_stall_sooner_if_the_motor_has_never_gone_the_right_way(
+    gate, motors, proven, milliseconds
+):
+    assert drive(gate, (300, 0, 0), 1000 * proven) is None
+    motors.gains[0] = -1
+    assert drive(gate, (300, 0, 0), 1000) == (STALLED, pytest.approx(milliseconds, abs=20))
