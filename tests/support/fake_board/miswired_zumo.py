@@ -20,7 +20,7 @@ def catch_up():
     for motor, direction, pwm, forward, leading in TRACKS.values():
         way = 1 if bool(machine.duties.get(direction)) == forward else -1
         motor.advance(voltage(way * machine.duties.get(pwm, 0) / 65535), 0.0, seconds)
-        machine.counts[leading] = motor.position / 0.000539
+        machine.counts[leading] = motor.position / 0.000507
     machine.Lsm6dso.acceleration = (
         (8192, 0, 14189) if "nose-up" in os.listdir("..") else (0, 0, 16384)
     )
