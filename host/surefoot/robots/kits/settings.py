@@ -12,6 +12,7 @@ from surefoot.robots.tracked.settings import (
     LimitsSection,
     Part,
     TrackedSetupTask,
+    turning_gauge,
 )
 from surefoot.settings.loading import from_toml, read_toml
 from surefoot.settings.section import LOWER_CASE, Section, metres, value_of
@@ -29,8 +30,7 @@ class KitBodySection(Section):
 
     @property
     def turning_gauge(self) -> float:
-        """The gauge of the wheels that would turn as this robot does. Tracks skid, so need more."""
-        return self.track_gauge + self.wheelbase**2 / self.track_gauge
+        return turning_gauge(self.track_gauge, self.wheelbase)
 
 
 class KitLimitsSection(LimitsSection):

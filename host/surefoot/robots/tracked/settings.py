@@ -186,9 +186,14 @@ class TrackedSection(ExecutorSection):
         return TrackedSimulator(self)
 
 
+def turning_gauge(track_gauge: float, wheelbase: float) -> float:
+    """Return the gauge of the wheels that would turn as these tracks do, which skid."""
+    return track_gauge + wheelbase**2 / track_gauge
+
+
 def skid_travel(body: BodySection, turn: float) -> float:
-    """Return how far each track runs to turn the robot. Tracks skid, more so on a long robot."""
-    return turn / 2 * body.scale * (body.track_gauge + body.wheelbase**2 / body.track_gauge)
+    """Return how far each track runs to turn the robot on the spot."""
+    return turn / 2 * body.scale * turning_gauge(body.track_gauge, body.wheelbase)
 
 
 def _skid_actions(body: BodySection) -> dict[str, tuple[float, float]]:
