@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 # Datagrams to the simulator, and back.
 SPEEDS_FORMAT = "<4i"  # the speeds, then 1 to release the motors first
-SENSORS_FORMAT = "<7i"  # the sensors, then the battery
+SENSORS_FORMAT = "<9i"  # the sensors, the battery, and whether there are flippers and an IMU
 _SENSORS_LOST_MS = 2000
 
 
@@ -75,7 +75,8 @@ class RemoteBody:
     def _read(self) -> None:
         values = struct.unpack(SENSORS_FORMAT, self._socket.recv(64))
         self._sensors: Sensors = values[:5]
-        self._battery: tuple[int, int] = values[5:]
+        self._battery: tuple[int, int] = values[5:7]
+        self.has_flippers, self.has_imu = values[7:]
         self._heard = _milliseconds()
 
 

@@ -91,7 +91,7 @@ def flash(
             reading, not wiring or bool(wiring.flipper), not wiring or bool(wiring.imu)
         )
         shown = ", ".join(
-            f"{name} {angles[name]:.2f}" for name in ("pitch", "flippers") if name in angles
+            f"{name} {angles[name]:z.2f}" for name in ("pitch", "flippers") if name in angles
         )
         _say(f"The robot answers: {shown} rad." if shown else "The robot answers.")
     _say("Reach it with this in a task:\n")
@@ -161,7 +161,7 @@ def jog(
     from surefoot.robots import Travel
     from surefoot.robots.tracked.motions import turn_flippers
 
-    ending = "done"
+    ending, travel = "done", Travel(0, 0)
     with _robot(task) as robot:
         if flipper is not None:
             if not robot.has_flippers:
@@ -177,13 +177,18 @@ def jog(
             print(f"Flippers: {ending}.")
         if ending == "done" and (left or right):
             travel, ending = robot.move(Travel(left, right))
-            print(f"Tracks: {ending}, after {travel.left:.3f} m and {travel.right:.3f} m.")
+            print(f"Tracks: {ending}, after {travel.left:z.3f} m and {travel.right:z.3f} m.")
         now = robot.sense()
         angles = _angles(now, robot.has_flippers, robot.has_imu)
     if angles:
-        print(", ".join(f"{name} {one:.2f}" for name, one in angles.items()).capitalize(), "rad.")
+        print(", ".join(f"{name} {one:z.2f}" for name, one in angles.items()).capitalize(), "rad.")
     if trouble := now.hazard or now.latched:
         raise DeviceError(f"it will not move: {trouble}; put that right, then run `surefoot rearm`")
+    if ending == "stalled" and min(left * travel.left, right * travel.right) < 0:
+        raise DeviceError(
+            "an encoder counted the wrong way, so it or its motor is reversed; run `surefoot "
+            "bringup` on the board file, which `surefoot flash --example` prints for a kit"
+        )
     if ending != "done":
         raise DeviceError(
             f"the motion ended as {ending!r}; check the wiring, the limits and the link"

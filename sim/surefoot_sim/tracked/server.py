@@ -52,6 +52,7 @@ class BodyServer(Generic[AnyElectronics]):
     def _serve(self) -> None:
         hardware, simulated, heard = self.hardware, time.monotonic(), 0.0
         executor, speeds, sensors = None, (0, 0, 0), hardware.sense()
+        parts = hardware.has_flippers, hardware.has_imu
         while not self._closing.is_set():
             release = False
             with suppress(OSError, struct.error):
@@ -69,7 +70,7 @@ class BodyServer(Generic[AnyElectronics]):
                     simulated += _TICK
                     sensors = hardware.sense()
                     hardware.drive(*speeds)
-                report = struct.pack(desktop.SENSORS_FORMAT, *sensors, *hardware.battery())
+                report = struct.pack(desktop.SENSORS_FORMAT, *sensors, *hardware.battery(), *parts)
             if executor:
                 self._socket.sendto(report, executor)
 

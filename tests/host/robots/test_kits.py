@@ -5,7 +5,9 @@ from typing import get_args
 
 import numpy as np
 import pytest
+import tomlkit
 
+from surefoot.cli import boards
 from surefoot.cli.boards import BoardKind, KitKind
 from surefoot.cli.setting_up import RobotKind
 from surefoot.errors import DeviceError, InputError
@@ -20,6 +22,7 @@ from surefoot.robots.tracked.board.settings import BoardFile
 from surefoot.settings.loading import validate
 from surefoot.setup.new_task import task_text
 from surefoot.tasks.task import SetupTask
+from surefoot_sim import kit as simulated_kit
 from surefoot_sim.arena import Arena, Surface
 from surefoot_sim.clock import VirtualClock
 
@@ -83,6 +86,29 @@ def test_what_it_cannot_do_is_refused_before_it_moves(kind, lacks):
         assert body.true_pose() == (0, 0, 0)
         robot.drive(Keys(speed=1, flipper=1), lambda: body.true_pose()[0] < 0.02)
         assert body.true_pose()[0] >= 0.02
+
+
+def test_a_served_kit_says_what_it_lacks(tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("SUREFOOT_KEYS", str(tmp_path))
+    simulator, task = KitSection(kind="xrp").simulator(), tmp_path / "task.toml"
+    with simulator.served(FLOOR, np.random.default_rng(0), 0) as (_, link):
+        task.write_text(tomlkit.dumps({"robot": link}))
+        with pytest.raises(InputError, match="no flippers"):
+            boards.jog(task, flipper=1)
+        boards.jog(task)
+    assert capsys.readouterr().out.startswith("Pitch ")  # and no flippers' angle
+
+
+def test_reversed_encoders_end_the_first_jog_early_and_are_named(monkeypatch):
+    track = simulated_kit.Track
+    monkeypatch.setattr(
+        simulated_kit, "Track", lambda power, count, *rest: track(power, lambda: -count(), *rest)
+    )
+    robot, body = simulated("zumo-2040")
+    monkeypatch.setattr(boards, "_robot", lambda _: robot)
+    with pytest.raises(DeviceError, match=r"wrong way.*bringup"):
+        boards.jog("robot.toml", left=0.01, right=0.01)
+    assert body.true_pose()[0] < 0.13
 
 
 def test_only_a_robot_with_an_imu_may_wait_for_a_pitch():
