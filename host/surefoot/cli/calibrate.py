@@ -59,7 +59,9 @@ def calibrate(
         camera_height=camera_height,
         afresh=afresh,
     )
-    print(f"Wrote {camera.calibration}: {calibrating.describe(calibration)}.")
+    file, here = camera.calibration, Path.cwd()
+    shown = file.relative_to(here) if file.is_relative_to(here) else file
+    print(f"Wrote {shown}: {calibrating.describe(calibration)}.")
     if earlier and calibrating.same_coordinates(calibration, earlier):
         print("The coordinates are as before, so a stopped run can be resumed.")
     elif earlier and not loaded.side_view:

@@ -112,6 +112,8 @@ def _text(measure: Measure, estimate: Estimate | None) -> str:
     if estimate is None:
         return ""
     value, *ends = estimate
+    if all(map(math.isinf, estimate)):
+        return measure.text(value)
     low, high = (f"{100 * end:.0f}" if measure.tries else measure.text(end) for end in ends)
     return f"{measure.text(value)} ({low} to {high})"
 

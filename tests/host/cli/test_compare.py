@@ -58,7 +58,9 @@ def test_methods_are_compared_on_a_backend_that_cannot_stream(tmp_path, capsys):
     assert (ours["trials"], ours["pass_1_trials"]) == ("3", "")
     assert (shown["contender"], shown["pass_1_trials"]) == ("paper:demonstrated", "3")
     never = not (ours["first_climb"] and shown["first_climb"])
-    assert ("never" in capsys.readouterr().out.partition("Runs that learned")[0]) == never
+    printed = capsys.readouterr().out
+    assert ("never" in printed.partition("Runs that learned")[0]) == never
+    assert "never to never" not in printed
     with pytest.raises(InputError, match="other settings"):
         compare(str(task), seeds=1, trials=4, out=tmp_path / "out")
 
