@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from support.commands import surefoot
+from support.commands import in_process
 from surefoot.climb.app.skill import SkillFile
 from surefoot.comparing.results import read_results
 from surefoot.navigate.app.task import NavigateTask
@@ -20,7 +20,7 @@ FIRST = Path(__file__).with_name("1")
 )
 def test_runs(tmp_path, kind, words):
     run = shutil.copytree(FIRST / kind, tmp_path / kind)
-    surefoot("report", run)
+    in_process("report", run)
     assert words in (run / "report.html").read_text(encoding="utf-8")
 
 
@@ -37,7 +37,7 @@ def test_task():
 def test_skill():
     assert not SkillFile.load(FIRST / "skill.json").backwards
     for skill in ("skill.json", "mission"):
-        assert "climbed" in surefoot("run", FIRST / skill).stdout
+        assert "climbed" in in_process("run", FIRST / skill).stdout
 
 
 def test_comparison():

@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 from support.climbing import flat_sweep
-from support.commands import surefoot
+from support.commands import in_process, surefoot
 from surefoot.climb.app.logs.tables import write_log
 from surefoot.runs.run import open_run
 
@@ -33,7 +33,7 @@ def test_the_result_counts_every_trial_in_the_record(low):
 
 
 def test_the_same_seed_gives_the_same_record(low, tmp_path):
-    surefoot("climb", "low-step", "--seed", 1, "--out", tmp_path / "again")
+    in_process("climb", "low-step", "--seed", 1, "--out", tmp_path / "again")
     assert (tmp_path / "again/record.jsonl").read_bytes() == (low[0] / "record.jsonl").read_bytes()
 
 
@@ -52,21 +52,25 @@ def test_the_report_and_skill_are_rebuilt_from_the_record_alone(low, tmp_path):
 
 
 def test_the_skill_runs_alone_and_fails_honestly_on_a_wall(low):
-    done = surefoot("run", low[0], "--attempts", 3, "--finish-if-link-drops", "--json")
+    done = in_process("run", low[0], "--attempts", 3, "--finish-if-link-drops", "--json")
     assert [attempt["end"] for attempt in json.loads(done.stdout)["attempts"]] == ["climbed"] * 3
-    assert "climbed" not in surefoot("run", low[0] / "skill.json", "--height", 0.5, status=1).stdout
+    assert (
+        "climbed" not in in_process("run", low[0] / "skill.json", "--height", 0.5, status=1).stdout
+    )
 
 
 def test_a_skill_from_the_future_or_another_file_is_refused(low, tmp_path):
     skill = json.loads((low[0] / "skill.json").read_text())
     (tmp_path / "new.json").write_text(json.dumps(skill | {"format": 2}))
-    assert "upgrade" in surefoot("run", tmp_path / "new.json", status=2).stderr
-    assert "not a skill" in surefoot("run", low[0] / "model.qm", status=2).stderr
+    assert "upgrade" in in_process("run", tmp_path / "new.json", status=2).stderr
+    assert "not a skill" in in_process("run", low[0] / "model.qm", status=2).stderr
 
 
 def test_a_step_too_high_ends_at_the_budget_with_no_skill(low, tmp_path):
     options = ["--height", 0.6, "--trials", 3, "--data", low[0] / "trials.csv", "--out", tmp_path]
-    assert "Not learned: the robot had not got up by trial 3" in surefoot("climb", *options).stdout
+    assert (
+        "Not learned: the robot had not got up by trial 3" in in_process("climb", *options).stdout
+    )
     assert not (tmp_path / "skill.json").exists()
     assert "Not learned" in (tmp_path / "report.html").read_text()
     assert len(open_run(tmp_path).learner().logs) == 1
@@ -77,27 +81,27 @@ def test_a_step_too_high_ends_at_the_budget_with_no_skill(low, tmp_path):
     [(["--height", 300], "millimetres"), (["--method", "magic"], "paper"), (["ramp"], "low-step")],
 )
 def test_a_mistake_leaves_no_run_behind(options, message, tmp_path):
-    assert message in surefoot("climb", *options, status=2, cwd=tmp_path).stderr
+    assert message in in_process("climb", *options, status=2, cwd=tmp_path).stderr
     assert not list(tmp_path.iterdir())
 
 
 def test_a_log_becomes_a_model_that_can_be_given_a_goal_and_planned_on(tmp_path):
     sweep = flat_sweep(0)
     write_log(tmp_path / "sweep.csv", {name: sweep[name] for name in ("time", "flipper", "pitch")})
-    text = surefoot("model", "sweep.csv", "--out", "flat.qm", cwd=tmp_path).stdout
+    text = in_process("model", "sweep.csv", "--out", "flat.qm", cwd=tmp_path).stdout
     assert (tmp_path / "flat.qm").read_text() == text
     assert Image.open(tmp_path / "flat.png").width > 500
     assert (
         "never overwritten"
-        in surefoot("model", "sweep.csv", "--out", "flat.qm", status=2, cwd=tmp_path).stderr
+        in in_process("model", "sweep.csv", "--out", "flat.qm", status=2, cwd=tmp_path).stderr
     )
 
     upright = text.splitlines()[0].split(", ")[-2]
     edited = text.replace("pitch: -inf,", "pitch: -inf, 0, 0.2,")
     edited += f"start flipper > {upright} and flipper = std and pitch = 0\ngoal pitch = 0.2\n"
     (tmp_path / "flat.qm").write_text(edited)
-    assert json.loads(surefoot("plan", tmp_path / "flat.qm", "--json").stdout)["actions"] == [
+    assert json.loads(in_process("plan", tmp_path / "flat.qm", "--json").stdout)["actions"] == [
         "flipper dec"
     ]
-    assert "No plan" in surefoot("plan", tmp_path / "flat.qm", "--horizon", 2, status=1).stdout
-    assert "Behaviours: 3." in surefoot("plan", "bathtub").stdout
+    assert "No plan" in in_process("plan", tmp_path / "flat.qm", "--horizon", 2, status=1).stdout
+    assert "Behaviours: 3." in in_process("plan", "bathtub").stdout

@@ -7,7 +7,7 @@ import subprocess
 import joblib
 import pytest
 
-from support.commands import COMMAND, surefoot
+from support.commands import COMMAND, in_process, surefoot
 from surefoot.cli.compare import compare
 from surefoot.errors import InputError
 from surefoot.tasks.task import built_in_files
@@ -42,7 +42,7 @@ def test_an_interrupted_comparison_carries_on_and_its_runs_are_those_of_navigate
     assert "61%" in (folder / "report.html").read_text(encoding="utf-8")
 
     alone = ("--agent", "ram-rmax", "--no-terrain", "--seed", 1, "--episodes", 1, "--json")
-    (expected,) = json.loads(surefoot("navigate", *alone, cwd=tmp_path).stdout)["episodes"]
+    (expected,) = json.loads(in_process("navigate", *alone, cwd=tmp_path).stdout)["episodes"]
     last = rows(folder / "episodes.csv")[-1]
     assert {key: last[key] for key in expected} == {k: str(v) for k, v in expected.items()}
 

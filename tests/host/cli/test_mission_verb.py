@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from support.commands import COMMAND, surefoot
+from support.commands import COMMAND, in_process, surefoot
 from support.missions import built_in, save_low_skill
 from support.programs import running, wait_until
 from surefoot.errors import InputError
@@ -39,8 +39,8 @@ def test_it_learns_through_a_kill(tmp_path):
         assert "another process" in surefoot("resume", run, status=2).stderr
         assert not (run / "report.html").exists()
         process.send_signal(signal.SIGKILL)
-    surefoot("report", run / "climb-1")  # which must not pass for the end of its learning
-    result = json.loads(surefoot("resume", run, "--json").stdout)
+    in_process("report", run / "climb-1")  # which must not pass for the end of its learning
+    result = json.loads(in_process("resume", run, "--json").stdout)
     assert result["reached"]
     assert [each["route"] for each in result["crossings"]] == [["climb 1"]] * 2
     assert [each["learned"] for each in result["practice"]] == [True]
@@ -49,7 +49,7 @@ def test_it_learns_through_a_kill(tmp_path):
 
 def test_a_blocked_mission_is_finished_for_the_verb_and_for_the_page(tmp_path):
     (task := tmp_path / "task.toml").write_text(ON_A_STEP)
-    result = surefoot("mission", task, "--no-climbing", "--out", tmp_path / "run", "--json")
+    result = in_process("mission", task, "--no-climbing", "--out", tmp_path / "run", "--json")
     assert json.loads(result.stdout)["blocked"]
     assert MissionView(open_run(tmp_path / "run")).summary()["finished"]
 

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 import pytest
 
-from support.commands import surefoot
+from support.commands import in_process, surefoot
 from support.rigs import calibrated_rig
 from surefoot.runs.run import open_run
 
@@ -43,20 +43,21 @@ def test_the_report_stands_alone_and_is_rebuilt_from_the_record(first):
     assert "3 of 3" in page
     assert re.findall(r'(?:src|href)="(.{14})', page) == ["data:image/png"] * 5
     path.unlink()
-    surefoot("report", first[0])
+    in_process("report", first[0])
     assert path.read_text() == page
 
 
-@pytest.mark.parametrize(("seed", "same"), [(4, True), (5, False)])
-def test_the_seed_decides_the_record(first, tmp_path, seed, same):
-    surefoot("navigate", "paper", "--episodes", 3, "--seed", seed, "--out", tmp_path)
-    records = [(run / "record.jsonl").read_bytes() for run in (first[0], tmp_path)]
-    assert (records[0] == records[1]) == same
+@pytest.mark.parametrize(("seed", "episodes", "same"), [(4, 2, True), (5, 1, False)])
+def test_the_seed_decides_the_record(first, tmp_path, seed, episodes, same):
+    in_process("navigate", "paper", "--episodes", episodes, "--seed", seed, "--out", tmp_path)
+    whole, begun = ((run / "record.jsonl").read_bytes() for run in (first[0], tmp_path))
+    assert begun.count(b'"step"') > 10
+    assert whole.startswith(begun) == same
 
 
 def test_a_run_is_never_overwritten(first):
     before = (first[0] / "record.jsonl").read_bytes()
-    assert "already exists" in surefoot("navigate", "--out", first[0], status=2).stderr
+    assert "already exists" in in_process("navigate", "--out", first[0], status=2).stderr
     assert (first[0] / "record.jsonl").read_bytes() == before
 
 
@@ -72,7 +73,9 @@ def test_a_photographed_floor_painted_labels_and_odd_action_names(tmp_path):
         + '[learning]\nstep_limit = 15\n[robot.actions]\n"$^{ [/x]" = [0.08, 0.08]\nb = [0, 0.04]'
     )
     run = tmp_path / "run"
-    surefoot("navigate", task, "--agent", "ram-rmax", "--no-terrain", "--episodes", 1, "--out", run)
+    in_process(
+        "navigate", task, "--agent", "ram-rmax", "--no-terrain", "--episodes", 1, "--out", run
+    )
     course, floor = open_run(run).load_floor()
     assert floor[..., 2].mean() > 4 * floor[..., 0].mean()
     assert course.terrain[100, 300] != course.terrain[370, 300]
@@ -99,7 +102,7 @@ def test_mistakes_exit_with_2_and_leave_no_run(tmp_path):
         (["silent.toml"], "brick is silent"),
         (["--out", "photo.toml/run"], "Not a directory"),
     ]:
-        done = surefoot("navigate", *arguments, "--json", status=2, cwd=tmp_path)
+        done = in_process("navigate", *arguments, "--json", status=2, cwd=tmp_path)
         assert re.search(cause, done.stderr)
         assert done.stdout == ""
     assert not (tmp_path / "runs").exists()

@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from support.commands import COMMAND, surefoot
+from support.commands import COMMAND, in_process, surefoot
 from surefoot.climb.app.history import ClimbHistory
 from surefoot.climb.app.run import ClimbRun
 from surefoot.climb.app.task import ClimbTask
@@ -130,7 +130,7 @@ def test_a_killed_process_is_resumed_by_the_verb_and_not_while_it_lives(tmp_path
     done = len(open_run(tmp_path / "run").history().endings)
     manifest = tmp_path / "run/manifest.json"
     manifest.write_text(manifest.read_text().replace("100000", str(done + 2)))
-    result = json.loads(surefoot("resume", tmp_path / "run", "--json").stdout)
+    result = json.loads(in_process("resume", tmp_path / "run", "--json").stdout)
     assert len(result["episodes"]) == done + 2
     assert (tmp_path / "run/report.html").stat().st_mtime > time.time() - 240
 

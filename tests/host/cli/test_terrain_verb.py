@@ -1,7 +1,7 @@
 import cv2
 import numpy as np
 
-from support.commands import surefoot
+from support.commands import in_process, surefoot
 
 
 def test_labels_and_overlays_are_written_despite_a_bad_file(tmp_path):
@@ -18,4 +18,4 @@ def test_labels_and_overlays_are_written_despite_a_bad_file(tmp_path):
 
 def test_no_photograph_or_result_is_written_over(tmp_path):
     for arguments in (["a.png", "--out", "."], ["a.png", "a.jpg", "--out", "out"]):
-        assert "would replace" in surefoot("terrain", *arguments, status=2, cwd=tmp_path).stderr
+        assert "would replace" in in_process("terrain", *arguments, status=2, cwd=tmp_path).stderr

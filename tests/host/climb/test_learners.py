@@ -40,12 +40,19 @@ def test_stairs_are_learned_from_ice():
     ("ablation", "rise", "steps"), [(without_model, 0.15, 5), (without_plan, 0.3, 1)]
 )
 def test_it_takes_longer_without_the_model_or_without_the_plan(ablation, rise, steps):
-    def total():
-        return sum(first_climb(climb_task(rise, steps), seed, 8) or 9 for seed in (1, 2, 5))
+    def total(most):
+        """Return the trials to three first climbs, or stop once they are over `most`."""
+        trials = 0
+        for seed in (1, 2, 5):
+            budget = min(8, most - trials)
+            trials += first_climb(climb_task(rise, steps), seed, budget) or budget + 1
+            if trials > most:
+                break
+        return trials
 
-    whole = total()
+    whole = total(27)
     with ablation():
-        assert total() > whole
+        assert total(whole) > whole
 
 
 def test_the_papers_method_climbs_from_an_operators_driving_and_closes_the_loop():

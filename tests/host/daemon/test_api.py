@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 import pytest
 
-from support.commands import surefoot
+from support.commands import in_process
 from support.daemon import serving, until
 from surefoot.daemon.folder import Folder
 from surefoot.daemon.responses import NotFoundError
@@ -51,7 +51,7 @@ def picture(response):
 
 
 def test_a_run_is_the_same_as_from_the_command_line(daemon, folder):
-    surefoot("navigate", folder / "task.toml", "--seed", 3, "--out", folder.parent / "by-hand")
+    in_process("navigate", folder / "task.toml", "--seed", 3, "--out", folder.parent / "by-hand")
     records = (folder / "runs/task-001", folder.parent / "by-hand")
     assert len({(path / "record.jsonl").read_bytes() for path in records}) == 1
 
