@@ -1,6 +1,6 @@
 """A floor made of several surfaces."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,13 +16,15 @@ class Surface:
     veer: float = 0.0  # radians to the left for each metre, as from a carpet's pile
     sticking: float = 0.0  # times in a metre that a wheel snags and spins
     friction: float = 0.9
+    pull: tuple[float, float] = (0.0, 0.0)  # slide along x and y for each metre rolled: a slope
 
 
 @dataclass(frozen=True)
 class Arena:
     """A floor as a grid: `layout[row, col]` indexes `surfaces`, and `picture` shows it in BGR.
 
-    Rows run along y and columns along x, from `origin`. The edge cells go on for ever.
+    Rows run along y and columns along x, from `origin`. The edge cells go on for ever. If the floor
+    changes, `layout_in` gives the layout for an episode, counted from 0.
     """
 
     surfaces: Sequence[Surface]
@@ -30,6 +32,11 @@ class Arena:
     picture: NDArray[np.uint8]
     origin: tuple[float, float]
     resolution: float
+    layout_in: Callable[[int], NDArray[np.uint8]] | None = None
+
+    def begin_episode(self, number: int) -> None:
+        if self.layout_in:
+            self.layout[:] = self.layout_in(number)
 
     def surface_at(self, x: float, y: float) -> Surface:
         rows, cols = self.layout.shape

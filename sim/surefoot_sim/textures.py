@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 Field = NDArray[np.float32]
 Colour = tuple[float, float, float]
 
+TILE, GROUT = 0.25, 0.006  # metres
+
 
 class _Canvas:
     def __init__(self, shape: tuple[int, int], resolution: float, rng: np.random.Generator) -> None:
@@ -67,12 +69,28 @@ def _rocks(canvas: _Canvas) -> Field:
     return np.where((outward < 1)[..., None], stones, wax).astype(np.float32)
 
 
+def dark_tiles(shape: tuple[int, int], resolution: float) -> NDArray[np.bool_]:
+    """Return which cells of a tiled floor lie on its darker tiles."""
+    rows, cols = np.indices(shape) * resolution // TILE
+    return np.asarray((rows + cols) % 2 == 1)
+
+
+def _tiles(canvas: _Canvas) -> Field:
+    """A chequer of cream and terracotta."""
+    shade = 0.02 * canvas.noise(0.02)
+    dark = dark_tiles(canvas.shape, canvas.resolution)[..., None]
+    tiles = np.where(dark, _tint((75, 100, 170), shade), _tint((175, 200, 210), shade))
+    grout = (np.indices(canvas.shape) * canvas.resolution % TILE).min(axis=0) < GROUT
+    return np.where(grout[..., None], np.float32(120), tiles)
+
+
 TEXTURES: dict[str, Callable[[_Canvas], Field]] = {
     "carpet": _carpet,
     "grass": _grass,
     "ice": _ice,
     "rocks": _rocks,
     "sand": _sand,
+    "tiles": _tiles,
     "wood": _wood,
 }
 

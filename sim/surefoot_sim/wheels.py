@@ -48,14 +48,15 @@ class Chassis:
     def roll(self, left: float, right: float) -> None:
         """Turn the wheels by so many metres, which should be about a `STRIDE` at most."""
         x, y, heading = self.pose
+        ground, rolled = self._arena.surface_at(x, y), (abs(left) + abs(right)) / 2
         dx, dy = -math.sin(heading) * self._gauge / 2, math.cos(heading) * self._gauge / 2
         left, left_slide = self._wheels[0].roll(left, self._arena.surface_at(x + dx, y + dy))
         right, right_slide = self._wheels[1].roll(right, self._arena.surface_at(x - dx, y - dy))
         ahead, sideways = (left + right) / 2, (left_slide + right_slide) / 2
-        turn = (right - left) / self._turning_gauge + self._arena.surface_at(x, y).veer * ahead
+        turn = (right - left) / self._turning_gauge + ground.veer * ahead
         cos, sin = math.cos(heading + turn / 2), math.sin(heading + turn / 2)
         self.pose = (
-            x + cos * ahead - sin * sideways,
-            y + sin * ahead + cos * sideways,
+            x + cos * ahead - sin * sideways + ground.pull[0] * rolled,
+            y + sin * ahead + cos * sideways + ground.pull[1] * rolled,
             heading + turn,
         )

@@ -74,6 +74,11 @@ class RobotSection(Section):
     def simulated(self) -> bool:
         return False
 
+    @property
+    def turning_gauge(self) -> float | None:
+        """The metres between two wheels that would turn as this robot does, if that is known."""
+        return None
+
     def link_in_words(self) -> str:
         """Return how it is reached, to follow "the robot answers"."""
         return ""

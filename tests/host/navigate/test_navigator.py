@@ -91,6 +91,17 @@ def test_ram_rmax_tries_each_pair_ten_times_and_then_succeeds():
     assert [open_floor.episode(navigator)[0] for _ in range(5)].count("goal") >= 4
 
 
+def test_ram_rmax_tallies_moves_that_are_under_half_a_cell():
+    """From a state's centre, both of these would be rounded to standing still."""
+    course = Course(X < 0, FLOOR, X > 1.2, RESOLUTION)
+    moves = {"turn": (0, 0, 0.25), "creep": (0.015, 0, 0)}
+    navigator = Navigator(course, moves, "ram-rmax")
+    for action in [*moves] * 40:
+        navigator.observe((1, 0.7, 0), action, np.add((1, 0.7, 0), moves[action]))
+    assert {navigator.act((1, 0.7, 0)) for _ in range(10)} == {"creep"}
+    assert {navigator.act((1, 0.7, -2)) for _ in range(10)} == {"turn"}
+
+
 @pytest.mark.parametrize(
     ("settings", "knows_elsewhere"),
     [

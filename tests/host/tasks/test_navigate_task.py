@@ -66,6 +66,11 @@ def test_a_cameras_password_is_not_stored(read, source):
         ),
         ("colour = 1" + COURSE, "unknown key 'colour'"),
         (COURSE + "[[simulation.patches]]\nwet = 1", r"patches\[0\]: unknown key 'wet'"),
+        (
+            COURSE + "[[simulation.patches]]\narea.box = [0, 0, 1, 1]\nseen = false\nlook = 'ice'",
+            "unseen or comes late has no look",
+        ),
+        (COURSE + "[simulation.floor]\npull = [0, 30]", r"floor.pull\[1\]"),
         (COURSE + "[learning]\nepisodes = 0", "learning.episodes"),
         (COURSE + '[robot]\nport = "COM5"', r"needs a \[camera\]"),
         (COURSE + "[robot]\npower = 90", "power"),

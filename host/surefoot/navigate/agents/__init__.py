@@ -7,6 +7,7 @@ AGENTS = PluginGroup(
     "surefoot.agents",
     {
         "surefoot": f"{__name__}.surefoot:Surefoot",
+        "follower": f"{__name__}.follower:Follower",
         "ram-rmax": f"{__name__}.rmax:RamRmax",
         "rmax": f"{__name__}.rmax:Rmax",
         "fitted-q": f"{__name__}.fitted_q:FittedQ",

@@ -1,5 +1,6 @@
 """RAM-Rmax as Leffler, Mansley and Littman published it, and plain R-max."""
 
+import math
 from abc import abstractmethod
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -8,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from surefoot.arrays import Floats, Ints
-from surefoot.geometry import Pose
+from surefoot.geometry import Displacement, Pose
 from surefoot.navigate.agents.agent import Agent, Transition, ValueMap
 from surefoot.navigate.course import Course
 from surefoot.navigate.planning.grid import Grid, cell_size_for
 from surefoot.navigate.planning.solve import landing_value, optimal_values
-from surefoot.navigate.planning.stencils import Stencils, nearest_stencil
+from surefoot.navigate.planning.stencils import Stencils
 from surefoot.navigate.planning.sweeps import ENDED
 from surefoot.navigate.planning.terrain_space import TerrainSpace
 from surefoot.navigate.rewards import DISCOUNT, PAPER_REWARDS
@@ -50,7 +51,7 @@ class _RmaxBase(Agent):
 
     def learn(self, step: Transition) -> None:
         cell_type, only_heading = self._type_of(step.pose, step.terrain)
-        landings = nearest_stencil(np.array([step.outcome]), self.grid.cell, HEADINGS).targets
+        landings = self._landings(step.outcome)
         for heading in range(HEADINGS) if only_heading is None else [only_heading]:
             tally = self._tallies[cell_type, step.action, heading]
             tally[tuple(landings[heading].tolist())] += 1
@@ -59,6 +60,22 @@ class _RmaxBase(Agent):
                 self._solved = False
             if tally.total() == KNOWN_AFTER:  # lost optimism drains from a warm start only slowly
                 self._values = None
+
+    def _landings(self, outcome: Displacement) -> Ints:
+        """Return the (heading, row offset, col offset) that an outcome reaches from each heading.
+
+        It starts from a random pose within the state, as the robot does. From the centre, a turn
+        of 21° would always be tallied as 36°.
+        """
+        turns, rows, cols = self.rng.uniform(-0.5, 0.5, (3, HEADINGS))
+        headings = np.arange(HEADINGS) + turns
+        move = complex(outcome.ahead, outcome.left) / self.grid.cell
+        moves = move * np.exp(1j * math.tau * headings / HEADINGS)
+        ends = headings + outcome.turn / math.tau * HEADINGS, rows + moves.imag, cols + moves.real
+        farthest = max(*self.grid.terrain.shape, 2 * HEADINGS)  # a misread pose may be anywhere
+        landings = np.rint(np.column_stack(ends).clip(-farthest, farthest)).astype(np.int64)
+        landings[:, 0] %= HEADINGS
+        return landings
 
     def choose(self, pose: Pose, terrain: int) -> int:
         if self._values is None or not self._solved:

@@ -18,7 +18,7 @@ NO_TERRAIN = "no-terrain"
 
 
 class NavigateRules(ComparisonRules[NavigateTask]):
-    usual = ("surefoot", "ram-rmax")
+    usual = ("surefoot", "follower", "ram-rmax")
     paper = Paper(
         "Leffler, Mansley and Littman: 5 runs of 20 episodes on a real NXT, in their own arena.",
         5,

@@ -45,6 +45,7 @@ class NavigateEnv(gymnasium.Env[Floats, np.int64]):
         self.observation_space = spaces.Box(-1, 1, (4 + len(self.course.labels),), np.float32)
         self._pose: Pose | None = None  # None between episodes
         self._steps, self._broken_down = 0, False
+        self._episode = 0  # since the last seed
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -55,6 +56,9 @@ class NavigateEnv(gymnasium.Env[Floats, np.int64]):
             stream = int(self.np_random.integers(2**32)) if seed is None else seed
             self._rig, self._world = self._connect(stream)
             self._broken_down = False
+        self._episode = self._episode if seed is None else 0
+        self._rig.begin_episode(self._episode)
+        self._episode += 1
         self._pose, self._steps = self._world.reset(), 0
         return self._observation(self._pose), {"pose": self._pose}
 

@@ -60,6 +60,7 @@ class FloorExperiment:
                 for number in range(len(history.endings), task.learning.episodes):
                     if not self._prepare(number, navigator, console):
                         return
+                    rig.begin_episode(number)
                     for events in run_episode(number, course, navigator, world, limit):
                         record(*events)
 

@@ -1,6 +1,6 @@
 """The robot, pose source and person that an episode needs, real or simulated."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Protocol
@@ -40,6 +40,7 @@ class FloorRig:
     poses: PoseSource
     operator: Operator
     clock: Clock
+    begin_episode: Callable[[int], None] = lambda number: None  # a simulated floor may change
 
     @property
     def overhead(self) -> OverheadCamera | None:

@@ -17,6 +17,7 @@ from surefoot.geometry import Pose
 from surefoot.navigate import Course, Navigator
 from surefoot.navigate.agents import AGENTS
 from surefoot.navigate.agents.agent import PluginAgent
+from surefoot.navigate.app.agents import built_in_agent
 from surefoot.navigate.app.course import blank_course, check_coordinates, check_in_view
 from surefoot.navigate.app.history import (
     EPISODE_ENDINGS,
@@ -180,10 +181,10 @@ class FloorRun(Run[AnyFloorTask]):
         return _read(self.path / "inherited.json", list[TerrainSample])
 
     def agent(self) -> str | Callable[..., Any]:
-        """Return a built-in agent's name, or a factory for a plug-in, which this imports."""
+        """Return the agent as `Navigator` takes it. This imports a plug-in."""
         learning, file = self.manifest.task.learning, self.task_file
         if not self.manifest.task.plugins():
-            return learning.agent
+            return built_in_agent(learning.agent, self.manifest.task.robot)
         plugin = Plugin(AGENTS, learning.agent, file.parent if file else None, learning.deadline)
         return partial(PluginAgent, plugin)
 

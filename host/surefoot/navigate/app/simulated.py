@@ -1,12 +1,17 @@
 """A task's simulated floor, with a robot on it and a calibrated camera above."""
 
 import math
+from functools import partial
+from itertools import compress
 
 import numpy as np
+from numpy.typing import NDArray
 
 from surefoot.clock import Clock
+from surefoot.errors import InputError
 from surefoot.navigate.app.painting import paint
 from surefoot.navigate.app.rig import FloorRig
+from surefoot.navigate.app.simulation_settings import PatchSection
 from surefoot.navigate.app.task import FloorTask
 from surefoot.poses.overhead import OverheadCamera
 from surefoot.robots import Robot
@@ -44,7 +49,7 @@ def simulated_floor_rig(task: FloorTask, seed: int, stream: int = 0) -> tuple[Fl
 def rig_on(stage: Stage, robot: Robot, task: FloorTask, clock: Clock) -> FloorRig:
     """Return the rig of a robot on a stage, whose camera is calibrated first."""
     camera = OverheadCamera(stage.camera, calibrate(stage), task.robot.marker, clock)
-    return FloorRig(robot, camera, stage, clock)
+    return FloorRig(robot, camera, stage, clock, stage.arena.begin_episode)
 
 
 def simulated_arena(task: FloorTask, rng: np.random.Generator) -> Arena:
@@ -57,19 +62,45 @@ def simulated_arena(task: FloorTask, rng: np.random.Generator) -> Arena:
     resolution = max(min(robot.marker.size / MARKER_PIXELS, 0.003), span.max() / LONGEST_SIDE)
     origin, shape = (least[0], least[1]), tuple(math.ceil(side / resolution) for side in span[::-1])
 
-    floors = [task.simulation.floor, *task.simulation.patches]
-    layout, picture = np.zeros(shape, np.uint8), np.zeros((*shape, 3), np.uint8)
-    for index, patch in enumerate(task.simulation.patches, 1):
-        layout[paint(patch.area, shape, resolution, origin)] = index
-    for index, floor in enumerate(floors):
+    patches = task.simulation.patches
+    floors = [task.simulation.floor, *patches]
+    if robot.kind == "tracked" and any(any(floor.pull) for floor in floors):
+        raise InputError(
+            "the simulated tracked robot cannot feel a pull; remove it, or use a robot on wheels"
+        )
+    lay = partial(layout_of, patches, shape, resolution, origin)
+
+    def layout_in(episode: int) -> NDArray[np.uint8]:
+        return lay([patch.from_episode <= episode + 1 for patch in patches])
+
+    drawn = [patch.is_drawn for patch in patches]
+    layout, picture = lay(drawn), np.zeros((*shape, 3), np.uint8)
+    for index, floor in compress(enumerate(floors), [True, *drawn]):
         if floor.photo:
             photo = read_picture(floor.photo)
             look = textures.lay_photograph(photo, floor.photo_width, layout.shape, resolution)
         else:
-            look = textures.generate(floor.surface, layout.shape, resolution, rng)
+            look = textures.generate(floor.look or floor.surface, layout.shape, resolution, rng)
         np.copyto(picture, look, where=(layout == index)[..., None])
-    surfaces = [Surface(**floor.physics()) for floor in floors]
-    return Arena(surfaces, layout, picture, origin, resolution)
+    surfaces = [Surface(**floor.physics(), pull=floor.pull) for floor in floors]
+    changes = any(patch.from_episode > 1 for patch in patches)
+    return Arena(
+        surfaces, layout_in(0), picture, origin, resolution, layout_in if changes else None
+    )
+
+
+def layout_of(
+    patches: list[PatchSection],
+    shape: tuple[int, ...],
+    resolution: float,
+    origin: tuple[float, float],
+    laid: list[bool],
+) -> NDArray[np.uint8]:
+    """Return the topmost of the `laid` patches in each cell, from 1, and 0 on the bare floor."""
+    layout = np.zeros(shape, np.uint8)
+    for index, patch in compress(enumerate(patches, 1), laid):
+        layout[paint(patch.area, shape, resolution, origin)] = index
+    return layout
 
 
 def set_stage(

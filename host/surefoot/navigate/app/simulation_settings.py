@@ -1,13 +1,14 @@
 """The `[simulation]` table: the truth about a simulated floor, which no learner sees."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from surefoot.settings.section import LOWER_CASE, Section, TaskPath, metres
 from surefoot.settings.shapes import Area
 
 SurfaceName = Literal["carpet", "grass", "ice", "rocks", "sand", "wood"]
+LookName = Literal[SurfaceName, "tiles"]
 SURFACES: dict[str, dict[str, float]] = {
     "carpet": {"slip": 0.03, "scatter": 0.02, "veer": 0.15, "sticking": 0, "friction": 1.0},
     "grass": {"slip": 0.12, "scatter": 0.08, "veer": -0.4, "sticking": 0.3, "friction": 0.7},
@@ -16,6 +17,13 @@ SURFACES: dict[str, dict[str, float]] = {
     "sand": {"slip": 0.4, "scatter": 0.08, "veer": 0, "sticking": 0.5, "friction": 0.5},
     "wood": {"slip": 0.01, "scatter": 0.03, "veer": 0, "sticking": 0, "friction": 0.6},
 }
+
+Pull = Annotated[float, Field(ge=-2, le=2)]
+
+
+def _unless_default(default: Any, **limits: Any) -> Any:
+    """Return a field that is stored only if it differs, so earlier comparisons still match."""
+    return Field(default, exclude_if=lambda value: value == default, **limits)
 
 
 class FloorSection(Section):
@@ -29,6 +37,8 @@ class FloorSection(Section):
     veer: float | None = Field(None, ge=-20, le=20)
     sticking: float | None = Field(None, ge=0, le=100)
     friction: float | None = Field(None, ge=0.05, le=2)
+    look: Annotated[LookName | None, LOWER_CASE] = _unless_default(None)
+    pull: tuple[Pull, Pull] = _unless_default((0.0, 0.0))
 
     def physics(self) -> dict[str, Any]:
         defaults = SURFACES[self.surface]
@@ -37,6 +47,19 @@ class FloorSection(Section):
 
 class PatchSection(FloorSection):
     area: Area
+    seen: bool = _unless_default(True)
+    from_episode: int = _unless_default(1, ge=1)
+
+    @property
+    def is_drawn(self) -> bool:
+        """Whether the camera sees it. The floor is photographed before a late patch comes."""
+        return self.seen and self.from_episode == 1
+
+    @model_validator(mode="after")
+    def _check_looks(self) -> Self:
+        if not self.is_drawn and (self.look or self.photo):
+            raise ValueError("a patch that is unseen or comes late has no look or photo; remove it")
+        return self
 
 
 class SimulationSection(Section):

@@ -12,7 +12,7 @@ from surefoot.navigate.agents import AGENTS
 def navigate(
     task: Annotated[
         str,
-        Argument(help="A TOML file, or paper, shortcut, three-terrains, lookalike or ledge."),
+        Argument(help="A TOML file, or a built-in arena such as paper, shortcut, ice or slope."),
     ] = "paper",
     agent: Annotated[
         str | None, Option(help=f"{', '.join(AGENTS.built_in)}, or your own as module:Class.")

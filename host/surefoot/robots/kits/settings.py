@@ -66,6 +66,10 @@ class KitSection(ExecutorSection):
     def footprint(self) -> Footprint:
         return self.body.length, self.body.width
 
+    @property
+    def turning_gauge(self) -> float:
+        return self.body.turning_gauge
+
     def unusual_body(self) -> dict[str, float]:
         usual = KitSection(kind=self.kind).body
         return {name: size for name, size in self.body if size != getattr(usual, name)}

@@ -46,6 +46,10 @@ class NxtSection(RobotSection):
     def simulated(self) -> bool:
         return self.port is None
 
+    @property
+    def turning_gauge(self) -> float | None:
+        return 0.12 if self.simulated else None  # a real one is built as its owner likes
+
     def link_in_words(self) -> str:
         return f" on {self.port}"
 

@@ -180,6 +180,10 @@ class TrackedSection(ExecutorSection):
         wheel = 2 * size["wheel_radius"]
         return size["wheelbase"] + wheel, size["track_gauge"] + wheel
 
+    @property
+    def turning_gauge(self) -> float:
+        return 2 * skid_travel(self.body, 1)
+
     def simulator(self) -> Simulator:
         from surefoot.robots.tracked.simulated import TrackedSimulator
 
