@@ -22,7 +22,6 @@ from surefoot.errors import InputError
 from surefoot.navigate.app.simulated import simulated_arena, simulated_floor_rig
 from surefoot.navigate.app.task import NavigateTask
 from surefoot.setup.calibrating import calibrate_by_markers, update_lens
-from surefoot.tasks.task import built_in_files
 from surefoot.vision.lens_fitting import calibrate_lens
 from surefoot.vision.markers import MarkerFinder, codes_of
 from surefoot.vision.pictures import read_picture
@@ -34,10 +33,11 @@ from surefoot_sim.cards import marker_card
 from surefoot_sim.stage import Stage
 
 FRAMES = 200
+ARENAS = ["ledge", "lookalike", "paper", "shortcut", "three-terrains"] * 4
 
 
 def rendered():
-    tasks = [built_in(name) for name in built_in_files("navigate")] * 4
+    tasks = [built_in(name) for name in ARENAS]
     errors = np.concatenate([pose_errors(task, 100 + n, 100) for n, task in enumerate(tasks)])
     metres, radians = np.quantile(errors, 0.95, axis=0, method="higher")
     print(f"{len(errors)} frames from {len(tasks)} cameras, {np.isinf(errors[:, 0]).sum()} unseen")
@@ -112,7 +112,7 @@ def tracking(folder):
 def floor_markers():
     """With nothing measured, over the part of each view that holds the course."""
     worst = []
-    for seed, name in enumerate([*built_in_files("navigate")] * 4):
+    for seed, name in enumerate(ARENAS):
         with tempfile.TemporaryDirectory() as folder:
             stage, calibration = calibrated_rig(Path(folder), name, 100 + seed)
         pixels = np.mgrid[0.1:0.9:7j, 0.1:0.9:7j].reshape(2, -1).T * calibration.size
