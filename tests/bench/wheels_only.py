@@ -1,4 +1,7 @@
-"""A task's arena and wheel physics with no camera, radio or motors, for quick comparisons."""
+"""A task's arena and wheel physics with no camera, radio or motors, for quick comparisons.
+
+Wheels roll just as far as they are told, while the simulated NXT's coast about 7 mm further.
+"""
 
 import math
 
