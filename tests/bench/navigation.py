@@ -12,7 +12,7 @@ import json
 import random
 import re
 import tempfile
-from contextlib import redirect_stdout
+from contextlib import redirect_stderr, redirect_stdout
 from functools import partial
 from io import StringIO
 from pathlib import Path
@@ -65,7 +65,8 @@ def fast_run(name, contender, seed, episodes):
 
 
 def whole_run(name, contender, seed, episodes, surfaces):
-    with tempfile.TemporaryDirectory() as folder, redirect_stdout(StringIO()):
+    unread = StringIO()
+    with tempfile.TemporaryDirectory() as folder, redirect_stdout(unread), redirect_stderr(unread):
         if surfaces:
             (path := Path(folder, "task.toml")).write_text(with_photographs(name, surfaces, seed))
             name = str(path)
