@@ -69,7 +69,7 @@ def test_methods_are_compared_on_a_backend_that_cannot_stream(tmp_path, capsys):
     ("options", "cause"),
     [
         ({"task": "steps"}, "paper.*stairs"),
-        ({"contenders": ["paper"]}, "use surefoot, ram-rmax"),
+        ({"contenders": ["paper"]}, "use surefoot, follower, ram-rmax"),
         ({"task": "stairs", "contenders": ["surefoot:demonstrated"]}, "no variation"),
         ({"task": "stairs", "episodes": 3}, "use --trials"),
         ({"height": 0.1}, "navigation task"),
