@@ -15,7 +15,11 @@ def test_values_over_mixed_grounds_match_a_naive_backup():
     goal = rng.random((rows, cols)) < 0.05
     grid = Grid(Course(goal * 0, np.ones_like(goal), goal, 1.0), 1.0, headings)
     grid.free_runs[:] = np.inf
-    shares = rng.dirichlet([1] * 3, (headings, rows, cols, 2)) * (rng.random((rows, cols, 2, 3)) < 0.8) * 0.9
+    shares = (
+        rng.dirichlet([1] * 3, (headings, rows, cols, 2))
+        * (rng.random((rows, cols, 2, 3)) < 0.8)
+        * 0.9
+    )
     stencils = [nearest_stencil(rng.normal(0, 1, (3, 3)), 1.0, headings) for _ in range(6)]
     space = GroundSpace(grid, np.arange(headings * rows * cols).reshape(headings, rows, cols))
     space.weigh(shares.reshape(-1, 2, 3))

@@ -150,10 +150,12 @@ def test_a_layer_is_used_as_far_as_it_predicts_places_not_yet_driven():
 
 def test_a_large_robot_learns_that_it_turns_badly_astride_two_terrains():
     def drive(pose, move):
-        return np.array([-0.1, 0, 0]) if move[2] and abs(pose.x - 1) < 0.2 else move
+        reach = 0.24 * abs(math.cos(pose.heading)) + 0.09 * abs(math.sin(pose.heading))
+        return np.array([-0.1, 0, 0]) if move[2] and abs(pose.x - 1) < reach else move
 
-    experience = wander(floor(X > 1, footprint=(0.32, 0.24)), 400, drive)
-    turns = [expected(experience, x, 0.7, action=TURN)[0][2] for x in (0.7, 0.85, 1.15, 1.3)]
+    experience = wander(floor(X > 1, footprint=(0.64, 0.24)), 500, drive, (0.5, 0, 1.5, 1.5))
+    poses = [(0.7, 0.7, 0), (0.85, 0.7, 0), (1.15, 0.7, 0), (1.15, 0.7, math.pi / 2)]
+    turns = [expected(experience, *pose, action=TURN)[0][2] for pose in poses]
     assert turns == pytest.approx([0.5, 0, 0, 0.5], abs=0.12)
     assert ahead(experience, 1, 0.7) == pytest.approx(0.1, abs=0.01)
 

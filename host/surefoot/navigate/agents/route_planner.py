@@ -19,6 +19,7 @@ from surefoot.navigate.masks import clearance_in
 from surefoot.navigate.outcome_model import OutcomeModel
 from surefoot.navigate.planning.grid import Grid, cell_size_for
 from surefoot.navigate.planning.ground_space import GroundSpace
+from surefoot.navigate.planning.lanes import WIDTH
 from surefoot.navigate.planning.stencils import Stencil, empty_stencil, stack, unbiased_stencil
 from surefoot.navigate.planning.sweeps import ValueTable
 
@@ -29,10 +30,10 @@ def discounts(shares: Floats, step_costs: Floats, features: Ints) -> Floats:
     return np.asarray(1 - step_costs[astride(features)] * (1 - const.EXPLORATION * novelty))
 
 
-def fitting_cell(course: Course, start: Pose | None = None) -> float:
-    """Return the side of a cell that is fine enough for the goal and the way's narrowest point."""
+def fitting_grid(course: Course, start: Pose | None, stride: float) -> Grid:
+    """Return a grid fine enough for the robot's stride, the goal and the way's narrowest point."""
     goal_radius = float(clearance_in(course.goal).max()) * course.resolution
-    cell = min(cell_size_for(course, const.USUAL_CELLS), goal_radius / 1.5)
+    cell = min(cell_size_for(course, const.USUAL_CELLS), stride / 2, goal_radius / 1.5)
     finest = cell_size_for(course, const.MOST_CELLS)
     while start and cell > finest and course.joins_goal(start, course.allowed):
         # Four cells abreast all the way, or as much room as the start itself has.
@@ -40,7 +41,12 @@ def fitting_cell(course: Course, start: Pose | None = None) -> float:
         if course.joins_goal(start, course.clearance >= room):
             break
         cell *= 0.8
-    return max(cell, finest)
+    # Rows are swept in whole tiles, so a tile that is hardly begun is left out.
+    cell, width = max(cell, finest), float(np.ptp(np.flatnonzero(course.allowed.any(axis=0))) + 1)
+    cols = width * course.resolution / cell
+    if cols > 2 * WIDTH and cols % WIDTH < WIDTH / 4:
+        cell *= cols / (cols - cols % WIDTH)
+    return Grid(course, cell, const.HEADINGS)
 
 
 def _distinct_poses(grid: Grid, features: Features) -> tuple[Floats, Ints]:

@@ -13,7 +13,7 @@ from surefoot.navigate import constants as const
 from surefoot.navigate.agents.agent import Agent, Transition, ValueMap
 from surefoot.navigate.agents.first_tries import FirstTries
 from surefoot.navigate.agents.recent_poses import RecentPoses
-from surefoot.navigate.agents.route_planner import RoutePlanner, discounts, fitting_cell
+from surefoot.navigate.agents.route_planner import RoutePlanner, discounts, fitting_grid
 from surefoot.navigate.course import Course
 from surefoot.navigate.experience import Experience
 from surefoot.navigate.learned_map import LearnedMap, learned_map
@@ -107,11 +107,7 @@ class Surefoot(Agent):
         return copy.deepcopy(self.experience, {id(shared := self.experience.features): shared})
 
     def _grid(self, start: Pose | None = None) -> Grid:
-        finest, stride = cell_size_for(self.course, const.MOST_CELLS), self.experience.stride
-        cell = min(
-            fitting_cell(self.course, start), max(stride / 2, finest) if stride else math.inf
-        )
-        return Grid(self.course, cell, const.HEADINGS)
+        return fitting_grid(self.course, start, self.experience.stride or math.inf)
 
     def _planner_from(self, pose: Pose) -> RoutePlanner:
         # A first step that stuck calls for a finer grid than the robot turns out to need.
