@@ -13,7 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # read when numpy loads
@@ -29,6 +29,9 @@ Change = Callable[[Picture, np.random.Generator], Picture]
 
 ACCURACY, RIGHT_COUNT, AERIAL_ACCURACY, SECONDS, SPEED_UP = 0.97, 0.9, 0.77, 0.25, 20
 EDISON_PICTURES = 5
+PATCH_WIDTHS = (24, 40, 80, 188)  # pixels, of 3 mm in the paper; the last covers 9%
+SHADOW_DEPTH = (0.4, 0.75)  # share of the light that is lost
+SHADOW_BLUR = (12, 40)  # pixels, the standard deviation of the blur of its edge
 # Spatial radius 10, range radius 6, and the paper's smallest region.
 EDISON_TIMER = """
 import sys, time, numpy, pymeanshift
@@ -86,6 +89,67 @@ def quality(vision: Path, scenes: Path) -> tuple[float, float]:
     return float(accuracy), float(right_count)
 
 
+class Scenes:
+    """Makes pictures of patches, shadows and bare surfaces, with mosaic.py's camera."""
+
+    def __init__(self, vision: Path, surfaces: Path, count: int, seed: int) -> None:
+        self._mosaic = runpy.run_path(str(vision / "mosaic.py"))
+        self._surfaces = [read(path) for path in sorted(surfaces.glob("*.jpg"))]
+        self._count, self._rng = count, np.random.default_rng(seed)
+
+    def patches(self, width: int) -> Iterator[tuple[Picture, Picture]]:
+        """Yield a disc of one surface on another, and its mask. Some pairs look alike."""
+        for _ in range(self._count):
+            truth = self._disc(width)
+            yield self._photograph(self._laid(truth)), truth
+
+    def shadows(self) -> Iterator[tuple[Picture, Picture]]:
+        """Yield one or two surfaces under a soft shadow, and their true labels."""
+        for number in range(self._count):
+            truth = self._mosaic["layout"](self._rng, 1 + number % 2, 1 + number % 2)
+            disc = self._disc(int(self._rng.integers(100, 360))).astype(np.float32)
+            shade = cv2.GaussianBlur(disc, (0, 0), self._rng.uniform(*SHADOW_BLUR))
+            light = 1 - self._rng.uniform(*SHADOW_DEPTH) * shade[..., None]
+            yield self._photograph(self._laid(truth) * light), truth
+
+    def bare(self) -> Iterator[Picture]:
+        """Yield each surface alone."""
+        for surface in self._surfaces:
+            yield self._photograph(self._mosaic["lay_surface"](self._rng, surface))
+
+    def _disc(self, width: int) -> Picture:
+        x, y = self._rng.uniform(width / 2, np.subtract((640, 480), width / 2))
+        return np.asarray(np.hypot(self._mosaic["X"] - x, self._mosaic["Y"] - y) < width / 2, "u1")
+
+    def _laid(self, truth: Picture) -> NDArray[np.float32]:
+        chosen = self._rng.choice(len(self._surfaces), truth.max() + 1, replace=False)
+        laid = [self._mosaic["lay_surface"](self._rng, self._surfaces[one]) for one in chosen]
+        return np.asarray(np.choose(truth[..., None], laid), np.float32)
+
+    def _photograph(self, scene: NDArray[np.float32]) -> Picture:
+        picture = self._mosaic["photograph"](self._rng, scene)
+        encoded = cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, 80])[1]
+        return np.asarray(cv2.imdecode(encoded, cv2.IMREAD_COLOR), np.uint8)
+
+
+def is_kept(labels: Picture, patch: Picture) -> bool:
+    """Tell whether most of a patch has a label that lies mostly in the patch."""
+    own = labels == np.bincount(labels[patch > 0]).argmax()
+    return bool(2 * (own & (patch > 0)).sum() > max(patch.sum(), own.sum()))
+
+
+def hazard_figures(scenes: Scenes) -> Iterator[tuple[str, float]]:
+    """Yield how often patches are kept, and how often shadows and patterns become terrains."""
+    for width in PATCH_WIDTHS:
+        kept = [is_kept(segment(picture), patch) for picture, patch in scenes.patches(width)]
+        yield f"{width}-pixel patches kept", float(np.mean(kept))
+    split = [segment(picture).max() > truth.max() for picture, truth in scenes.shadows()]
+    yield "shadowed scenes split", float(np.mean(split))
+    counts = np.array([int(segment(picture).max()) + 1 for picture in scenes.bare()])
+    yield "bare surfaces split", float(np.mean(counts > 1))
+    yield "most terrains in a bare surface", float(counts.max())
+
+
 def seconds_each(pictures: list[Picture]) -> float:
     start = time.process_time()
     for picture in pictures:
@@ -131,6 +195,10 @@ def main() -> int:
                 accuracy, right_count = quality(args.vision, scenes)
                 show(f"{surfaces.name}, {name}: accuracy", accuracy, ACCURACY)
                 show(f"{surfaces.name}, {name}: right class count", right_count, RIGHT_COUNT)
+            for name, figure in hazard_figures(
+                Scenes(args.vision, surfaces, args.count, args.seed)
+            ):
+                print(f"{f'{surfaces.name}: {name}':<48}{figure:8.3f}")
         pictures = [read(path) for path in sorted(scenes.glob("*.jpg"))]
 
     show("aerial: accuracy", quality(args.vision, args.vision / "real/aerial")[0], AERIAL_ACCURACY)

@@ -13,10 +13,10 @@ def terrain(
     out: Annotated[Path, Option(metavar="DIR", help="Gets NAME.png and NAME.overlay.png.")],
     smallest_region: Annotated[
         float, Option(help="Smaller regions go to their neighbours. A share of the picture.")
-    ] = 0.013,
+    ] = 0.001,
     rare_share: Annotated[
         float, Option(help="Rarer terrains go to their neighbours. A share of the picture.")
-    ] = 0.1,
+    ] = 0,
 ) -> None:
     """Find the terrains in photographs, with no labels and no count given."""
     targets = {

@@ -52,7 +52,9 @@ def fingerprint(task: Task) -> str:
         with (path / RECORD if path.is_dir() else path).open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
 
-    settings = task.model_dump(exclude={"camera": True, "pose": True, "learning": {"deadline"}})
+    settings = task.model_dump(
+        exclude={"camera": True, "pose": True, "learning": {"deadline"}}, context="fingerprint"
+    )
     for table, keys in LATER_KEYS.items():
         for key in keys & set(settings.get(table, ())):
             section = getattr(task, table)

@@ -23,6 +23,7 @@ LAYOUTS = {
     "six": X // 214 + 3 * (Y // 241),
 }
 UNIFORM = np.zeros_like(X)
+PAPER = {"smallest_region": 4000 / (640 * 480), "rare_share": 0.1}
 
 
 def grain(seed, size, contrast, stretch=1.0):
@@ -45,6 +46,16 @@ def photograph(scene):
     return noisy.clip(0, 255).astype(np.uint8)
 
 
+def disc(x, y, width):
+    return np.hypot(X - x, Y - y) < width / 2
+
+
+def assert_outlined(labels, patch):
+    """Check that a patch has a type of its own, which spills little."""
+    own = labels == np.bincount(labels[patch]).argmax()
+    assert (own & patch).sum() > 0.7 * (own | patch).sum()
+
+
 def painted(truth):
     return COLOURS[truth.astype(int)].astype(np.uint8)
 
@@ -64,7 +75,7 @@ def test_finds_each_surface_under_uneven_light(layout):
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
-@pytest.mark.parametrize("rules", [{}, {"smallest_region": 0, "rare_share": 0}])
+@pytest.mark.parametrize("rules", [{}, PAPER])
 def test_painted_colours_come_back_almost_exactly(layout, rules):
     assert_matches(segment(painted(LAYOUTS[layout]), **rules), LAYOUTS[layout], 0.997)
 
@@ -91,6 +102,55 @@ def test_a_soft_shadow_is_not_terrain():
     assert_matches(segment(photograph(floor(UNIFORM) * shadow[..., None])), UNIFORM)
 
 
+@pytest.mark.parametrize("shape", [disc(300, 220, 260), (X > 380) & (Y > 200), disc(300, 220, 90)])
+@pytest.mark.parametrize("truth", [UNIFORM, LAYOUTS["halves"]], ids=["one", "two"])
+def test_a_deep_shadow_with_a_soft_edge_on_a_plain_floor_is_not_terrain(truth, shape):
+    shadow = 1 - 0.4 * cv2.GaussianBlur(shape.astype(float), (0, 0), 16)
+    scene = painted(truth + 1) * grain(1, 1, 0.02) * shadow[..., None]
+    assert_matches(segment(photograph(scene)), truth)
+
+
+@pytest.mark.parametrize("width", [22, 40, 64, 188])
+@pytest.mark.parametrize("colour", [(245, 235, 220), (63, 77, 98)], ids=["white", "only darker"])
+def test_a_patch_that_could_hold_a_wheel_is_kept(width, colour):
+    patch = disc(410, 170, width)
+    scene = np.where(patch[..., None], colour, (90, 110, 140)) * grain(1, 1, 0.05)
+    labels = segment(photograph(scene))
+    assert labels.max() == 1
+    assert_outlined(labels, patch)
+
+
+@pytest.mark.parametrize(
+    "patch",
+    [
+        disc(301, 200, 30),
+        disc(0, 0, 60),
+        abs(Y - 0.2 * X - 100) < 8,
+        np.hypot(X % 128 - 64, Y % 120 - 60) < 18,
+    ],
+    ids=["on a border", "in a corner", "tape", "twenty alike"],
+)
+def test_patches_are_kept_wherever_they_lie(patch):
+    labels = segment(photograph(floor(np.where(patch, 3, LAYOUTS["halves"]))))
+    assert labels.max() == 2
+    assert_outlined(labels, patch)
+
+
+def test_a_patch_in_a_shadow_is_kept():
+    patch = disc(300, 220, 30)
+    shadow = 1 - 0.4 * cv2.GaussianBlur(disc(330, 220, 240).astype(float), (0, 0), 25)
+    labels = segment(photograph(floor(1 + patch) * shadow[..., None]))
+    assert labels.max() == 1
+    assert_outlined(labels, patch)
+
+
+def test_unlike_patches_get_a_type_each():
+    truth = disc(100, 100, 30) + 2 * disc(500, 300, 30) + 3 * disc(300, 400, 30)
+    labels = segment(photograph(floor(truth)))
+    for patch in (1, 2, 3):
+        assert_outlined(labels, truth == patch)
+
+
 @pytest.mark.parametrize(
     "other",
     [grain(2, 1, 0.03), grain(2, 4, 0.15), grain(2, 1, 0.15, stretch=10)],
@@ -113,18 +173,18 @@ def test_a_flat_picture_is_one_type(level):
     assert_matches(segment(np.full((480, 640, 3), level, np.uint8)), UNIFORM)
 
 
-def test_a_rare_type_goes_to_its_neighbour_unless_the_rule_is_off():
+def test_a_rare_type_goes_to_its_neighbour_under_the_papers_rule():
     halves = LAYOUTS["halves"]
     truth = np.where(np.hypot(X - 470, Y - 240) < 70, 2, halves)
     picture = photograph(floor(truth))
-    assert_matches(segment(picture), halves)
-    assert_matches(segment(picture, rare_share=0), truth)
+    assert_matches(segment(picture, rare_share=0.1), halves)
+    assert_matches(segment(picture), truth)
 
 
-def test_a_patch_smaller_than_the_robot_goes_to_its_neighbour_unless_the_rule_is_off():
+def test_a_patch_smaller_than_the_robot_goes_to_its_neighbour_under_the_papers_rule():
     truth = LAYOUTS["halves"] | (np.hypot(X - 120, Y - 240) < 28)
     picture = photograph(floor(truth))
-    kept, dropped = segment(picture, smallest_region=0), segment(picture)
+    kept, dropped = segment(picture), segment(picture, smallest_region=PAPER["smallest_region"])
     assert kept[240, 120] == kept[240, 500] != kept[50, 50]
     assert dropped[240, 120] == dropped[50, 50] != dropped[240, 500]
 

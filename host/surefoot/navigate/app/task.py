@@ -3,7 +3,13 @@
 import math
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    FieldSerializationInfo,
+    field_serializer,
+    model_validator,
+)
 
 from surefoot.geometry import Pose
 from surefoot.navigate.agents import AGENTS
@@ -75,11 +81,29 @@ class TerrainEdit(Section):
         return self
 
 
+PAPER_AGENTS = ("ram-rmax", "rmax", "fitted-q")
+PAPER_RULES = {"smallest_region": 0.036, "rare_share": 0.1}  # 4,000 pixels of 3 mm, and a tenth
+WHEEL_RULES = {"smallest_region": 0.0016, "rare_share": 0.0}  # 4 cm square could hold a wheel
+
+
 class TerrainSection(Section):
     labels: TaskPath | None = None
     edits: list[TerrainEdit] = Field([], max_length=100)
-    smallest_region: float = Field(0.036, ge=0)  # square metres: 4,000 pixels of 3 mm
-    rare_share: float = Field(0.1, ge=0, le=0.5)
+    smallest_region: float | None = Field(None, ge=0)  # square metres
+    rare_share: float | None = Field(None, ge=0, le=0.5)
+
+    def rules_for(self, agent: str) -> dict[str, float]:
+        """Return `smallest_region` and `rare_share`: as given, or else as suits the agent."""
+        usual = PAPER_RULES if agent in PAPER_AGENTS else WHEEL_RULES
+        return usual | self.model_dump(include=set(usual), exclude_none=True)
+
+    @field_serializer("smallest_region", "rare_share")
+    def _as_fingerprinted(self, value: float | None, info: FieldSerializationInfo) -> Any:
+        """Keep stored fingerprints, in which the paper's number stands for a setting left out."""
+        if info.context != "fingerprint":
+            return value
+        paper = PAPER_RULES[info.field_name]
+        return paper if value is None else [value] if value == paper else value
 
 
 class LearningSection(Section):
@@ -140,7 +164,7 @@ class FloorTask(Task):
     def _check_units(self) -> Self:
         """Refuse sizes in the wrong unit that would erase the terrains or the course."""
         course, (x0, y0, x1, y1) = self.course, extent_of(self.course.bounds)
-        if self.terrain.smallest_region > max((x1 - x0) * (y1 - y0), 1):
+        if (self.terrain.smallest_region or 0) > max((x1 - x0) * (y1 - y0), 1):
             raise ValueError(
                 "terrain.smallest_region is larger than the course; give square metres"
             )

@@ -75,10 +75,12 @@ def _found_terrain(task: FloorTask, course: Course, floor: Picture) -> Ints:
         paint(task.course.bounds, course.terrain.shape, course.resolution),
     )
     left, bottom, width, height = cv2.boundingRect(bounds.view(np.uint8))
+    rules = section.rules_for(task.learning.agent)
+    area = width * height * course.resolution**2
     labels = segment(
         floor[bottom : bottom + height, left : left + width],
-        smallest_region=min(section.smallest_region / (width * height * course.resolution**2), 0.5),
-        rare_share=section.rare_share,
+        smallest_region=min(rules["smallest_region"] / area, 0.5),
+        rare_share=rules["rare_share"],
     )
     rows, cols = course.terrain.shape
     return np.pad(labels, ((bottom, rows - bottom - height), (left, cols - left - width)), "edge")

@@ -20,6 +20,7 @@ _SHARP = 0.7  # share of the whole difference that a true border shows as a step
 _DISTINCT = 2.1  # standard deviations between two surfaces that meet along a clean border
 _INTERWOVEN, _ENCLOSED, _FADING = 2.2, 1.6, 1.8  # weights of the three penalties, in log units
 _LENIENCY = 2.0  # how much more distinct a rare region may be and still join another
+_SMALL, _SMALL_LENIENCY = 0.05, 1.4  # likewise under this share: a small sample strays further
 
 
 class RegionSums:
@@ -123,8 +124,11 @@ def join(features: Field, labels: Labels, rare_share: float = 0) -> Labels:
     while group.max() > 0:
         table = sums.distinctness()
         if table.min() > 1:
-            rare = np.bincount(group, shares) < rare_share
-            table[rare[:, None] | rare] /= _LENIENCY
+            share = np.bincount(group, shares)
+            leniency = np.select(
+                [share < rare_share, share < _SMALL], [_LENIENCY, _SMALL_LENIENCY], 1
+            )
+            table /= np.maximum.outer(leniency, leniency)
         if table.min() > 1:
             break
         kept, absorbed = sorted(divmod(int(table.argmin()), len(table)))

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from surefoot.errors import InputError
 from surefoot.vision.terrain.appearance import (
+    BRIGHTNESS,
     CELL,
     SLIGHT,
     Field,
@@ -17,6 +18,8 @@ from surefoot.vision.terrain.appearance import (
     log_colour,
 )
 from surefoot.vision.terrain.distinctness import join
+from surefoot.vision.terrain.patches import add_patches
+from surefoot.vision.terrain.shadows import evenly_lit, shading
 from surefoot.vision.terrain.regions import (
     drop_slivers,
     give_to_nearest,
@@ -29,25 +32,23 @@ from surefoot.vision.terrain.regions import (
 
 _WORKING_AREA = 640 * 480  # pixels; every length in this package is meant at this size
 _SHORTEST_SIDE = 40  # pixels at the working size
-_SPECK = 256 / _WORKING_AREA  # a smaller patch has too few cells to show a texture
+_SPECK = 128 / _WORKING_AREA  # a smaller patch has no cell that is clear of its edge
+_ROUNDING = 0.7  # a small patch may fill only this share of its area with cells
 
 
 def segment(
-    picture: NDArray[np.uint8],
-    *,
-    smallest_region: float = 4000 / (640 * 480),
-    rare_share: float = 0.1,
+    picture: NDArray[np.uint8], *, smallest_region: float = 0.001, rare_share: float = 0
 ) -> NDArray[np.uint8]:
     """Return the terrain type of each pixel of a BGR picture: 0 for the commonest, then 1, ...
 
-    A patch smaller than `smallest_region` (the robot's footprint) and a type that covers less
+    A patch smaller than `smallest_region` (too small to hold a wheel) and a type that covers less
     than `rare_share` go to their neighbours. Both are shares of the picture's area, and 0 turns
     the rule off.
     """
     _check_share("smallest_region", smallest_region)
     _check_share("rare_share", rare_share)
-    colour = log_colour(_at_working_size(_checked(picture)))
-    features = describe(colour)
+    working = _at_working_size(_checked(picture))
+    features = describe(log_colour(working))
     smallest_region = max(float(smallest_region), _SPECK)
 
     def tidied(labels: Labels) -> Labels:
@@ -56,11 +57,15 @@ def segment(
     labels = refine(features, oversegment(features), rounds=2)
     labels = join(correct_lighting(features, labels), labels)
     # Larger regions give better estimates of the light and of their own features, so repeat.
-    features = correct_lighting(features, labels)
+    # A shadow's edge looks streaky, so it is taken out of the picture itself, and then what is left.
+    colour = log_colour(evenly_lit(working, shading(features, labels)))
+    features = describe(colour)
+    features[..., BRIGHTNESS] -= shading(features, labels)
     labels = join(features, refine(features, tidied(labels), rounds=2), rare_share)
     labels = drop_rare_types(features, tidied(labels), rare_share)
-    # Refining moves borders, which can break either rule again.
-    labels = drop_rare_types(features, tidied(refine(features, labels, rounds=3)), rare_share)
+    labels = tidied(refine(features, labels, rounds=3))
+    labels = add_patches(features, labels, _ROUNDING * smallest_region * labels.size)
+    labels = drop_rare_types(features, labels, rare_share)
     return _at_size_of(picture, drop_small_patches(sharpen(colour, labels), smallest_region))
 
 
