@@ -85,7 +85,7 @@ def test_painted_colours_come_back_almost_exactly(layout, rules):
     [
         np.ones((*X.shape, 1)),
         grain(1, 1, 0.2),
-        grain(2, 12, 0.2),
+        0.8 * grain(2, 12, 0.2),  # any brighter burns out, and glare is a patch
         grain(3, 2, 0.15, stretch=12),
         np.where((X // 40 + Y // 40) % 2, 0.5, 1.2)[..., None],
         np.where(X // 24 % 2, 0.6, 1.1)[..., None],

@@ -10,10 +10,11 @@ from surefoot.vision.terrain.regions import membership, moments, renumber
 Mask = NDArray[np.bool_]
 Vector = NDArray[np.float64]
 
+_ALL_BUT_STREAKS = slice(0, -1)  # every edge is streaky
 # Each search's features, the spread in cells over which they are averaged, and how many times as
 # far from a terrain's mean as its oddest ordinary place a patch must be. Colour goes first, since
 # texture blurs an outline; and a fine search meets more flukes.
-_SEARCHES = ((COLOUR, 2.5, 2.5), (COLOUR, 1.0, 3.0), (slice(None), 3.0, 2.5))
+_SEARCHES = ((COLOUR, 2.5, 2.5), (COLOUR, 1.0, 3.0), (_ALL_BUT_STREAKS, 3.0, 2.5))
 _CORE = 0.8  # share of a terrain that is taken to be free of patches
 _ORDINARY = 0.97  # share that sets how far its own pattern reaches
 _LONGEST_TAIL = 2.5  # times the core's reach; what lies further is many patches, and no pattern
@@ -36,6 +37,8 @@ def add_patches(features: Field, labels: Labels, smallest: float) -> Labels:
         seen = np.ascontiguousarray(features[..., used])
         averages = blur(seen, scale)
         oddness, whiteners = _oddness(averages, labels, scale, SLIGHT[used])
+        if used != COLOUR:  # a border disturbs texture as a patch does
+            oddness[_near_a_border(labels)] = 0
         for _ in range(_MOST_TRIES):
             oddness[taken] = 0
             seed = np.unravel_index(oddness.argmax(), labels.shape)
@@ -90,6 +93,11 @@ def _oddness(
     # At the picture's edge an average has half as many cells, and strays further.
     within = np.pad(np.ones(labels.shape, np.float32), reach)
     return oddness * np.sqrt(blur(within, scale)[reach:-reach, reach:-reach]), whiteners
+
+
+def _near_a_border(labels: Labels) -> Mask:
+    rim = cv2.morphologyEx(labels.astype(np.uint8), cv2.MORPH_GRADIENT, np.ones((3, 3))) > 0
+    return _grown(rim, _HALO)
 
 
 def _length(rows: NDArray[np.floating], whitener: Vector) -> Vector:

@@ -33,6 +33,7 @@ from surefoot.vision.terrain.regions import (
 _WORKING_AREA = 640 * 480  # pixels; every length in this package is meant at this size
 _SHORTEST_SIDE = 40  # pixels at the working size
 _SPECK = 128 / _WORKING_AREA  # a smaller patch has no cell that is clear of its edge
+_BROAD = 4000 / _WORKING_AREA  # a smaller region's texture is mostly its edge: it is a patch
 _ROUNDING = 0.7  # a small patch may fill only this share of its area with cells
 
 
@@ -48,23 +49,26 @@ def segment(
     _check_share("smallest_region", smallest_region)
     _check_share("rare_share", rare_share)
     working = _at_working_size(_checked(picture))
-    features = describe(log_colour(working))
+    colour = log_colour(working)
+    features = describe(colour)
     smallest_region = max(float(smallest_region), _SPECK)
+    fewest_cells = _ROUNDING * smallest_region * _WORKING_AREA / CELL**2
 
     def tidied(labels: Labels) -> Labels:
-        return drop_small_patches(drop_slivers(labels), smallest_region)
+        return drop_small_patches(drop_slivers(labels), max(smallest_region, _BROAD))
 
     labels = refine(features, oversegment(features), rounds=2)
-    labels = join(correct_lighting(features, labels), labels)
-    # Larger regions give better estimates of the light and of their own features, so repeat.
-    # A shadow's edge looks streaky, so it is taken out of the picture itself, and then what is left.
-    colour = log_colour(evenly_lit(working, shading(features, labels)))
-    features = describe(colour)
-    features[..., BRIGHTNESS] -= shading(features, labels)
-    labels = join(features, refine(features, tidied(labels), rounds=2), rare_share)
+    labels = tidied(join(correct_lighting(features, labels), labels))
+    # A dark patch that had no region of its own would be taken out with the shadows.
+    outlined = add_patches(correct_lighting(features, labels), labels, fewest_cells)
+    # A shadow changes hue and grain a little too, so it is taken out of the picture itself.
+    features = describe(log_colour(evenly_lit(working, shading(features, outlined))))
+    features[..., BRIGHTNESS] -= shading(features, outlined)
+    # Larger regions in even light give better estimates of their own features, so repeat.
+    labels = join(features, refine(features, labels, rounds=2), rare_share)
     labels = drop_rare_types(features, tidied(labels), rare_share)
     labels = tidied(refine(features, labels, rounds=3))
-    labels = add_patches(features, labels, _ROUNDING * smallest_region * labels.size)
+    labels = add_patches(features, labels, fewest_cells)
     labels = drop_rare_types(features, labels, rare_share)
     return _at_size_of(picture, drop_small_patches(sharpen(colour, labels), smallest_region))
 
@@ -95,7 +99,8 @@ def _at_working_size(picture: NDArray[np.uint8]) -> NDArray[np.uint8]:
         CELL * round(min(max(side * scale, _SHORTEST_SIDE), longest) / CELL)
         for side in (columns, rows)
     )
-    method = cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR
+    # Smoothing between pixels wider than a cell would make each border a region of its own.
+    method = cv2.INTER_LINEAR if 1 <= scale <= CELL else cv2.INTER_AREA
     return np.asarray(cv2.resize(picture, (width, height), interpolation=method), np.uint8)
 
 

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+from scipy.interpolate import BSpline
 from scipy.sparse.linalg import splu
 
 from surefoot.vision.terrain.appearance import BRIGHTNESS, SLIGHT, Field, Labels, blur
@@ -48,10 +49,10 @@ def evenly_lit(picture: NDArray[np.uint8], light: Field) -> NDArray[np.uint8]:
 
 
 def _interpolation(cells: int) -> sparse.csr_array:
-    """Return `[cell, knot]`, the weights of linear interpolation along one side."""
-    knots = max(cells // _SPACING, 2) + 1
-    distance = abs(np.linspace(0, knots - 1, cells)[:, None] - np.arange(knots))
-    return sparse.csr_array((1 - distance).clip(0))
+    """Return `[cell, knot]`, the weights of a quadratic spline along one side."""
+    spans = max(cells // _SPACING, 1)
+    places = np.linspace(0, spans, cells)
+    return sparse.csr_array(BSpline.design_matrix(places, np.arange(-2.0, spans + 3), 2))
 
 
 def _bending(knots: int) -> sparse.csr_array:
