@@ -1,11 +1,10 @@
 """Measures how distinct each pair of regions is, and joins those that are one surface."""
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from surefoot.vision.terrain.appearance import SLIGHT, Field, Labels, blur, shrink
-from surefoot.vision.terrain.regions import membership, renumber
+from surefoot.vision.terrain.regions import membership, on_a_border, renumber
 
 Table = NDArray[np.float64]
 
@@ -28,8 +27,7 @@ class RegionSums:
 
     def __init__(self, features: Field, labels: Labels) -> None:
         masks = membership(labels)
-        rim = cv2.morphologyEx(labels.astype(np.uint8), cv2.MORPH_GRADIENT, np.ones((3, 3))) > 0
-        weight = np.where(rim, _RIM_WEIGHT, 1).astype(np.float32)[..., None]
+        weight = np.where(on_a_border(labels), _RIM_WEIGHT, 1).astype(np.float32)[..., None]
         weighted = np.dstack([features * weight, weight])
         spread_out = np.array(
             [blur(shrink(mask, 2), _MINGLING_RANGE / 2).ravel() for mask in masks]

@@ -5,7 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from surefoot.vision.terrain.appearance import COLOUR, SLIGHT, Field, Labels, blur
-from surefoot.vision.terrain.regions import membership, moments, renumber
+from surefoot.vision.terrain.regions import membership, moments, on_a_border, renumber
 
 Mask = NDArray[np.bool_]
 Vector = NDArray[np.float64]
@@ -38,7 +38,7 @@ def add_patches(features: Field, labels: Labels, smallest: float) -> Labels:
         averages = blur(seen, scale)
         oddness, whiteners = _oddness(averages, labels, scale, SLIGHT[used])
         if used != COLOUR:  # a border disturbs texture as a patch does
-            oddness[_near_a_border(labels)] = 0
+            oddness[_grown(on_a_border(labels), _HALO)] = 0
         for _ in range(_MOST_TRIES):
             oddness[taken] = 0
             seed = np.unravel_index(oddness.argmax(), labels.shape)
@@ -54,6 +54,8 @@ def add_patches(features: Field, labels: Labels, smallest: float) -> Labels:
                 continue
             look = np.median(features[patch], axis=0)
             distances = _length((np.array(looks) - look)[:, used], whitener)
+            if distances[own] < threshold / 2:  # the seed was odd, but what grew from it is not
+                continue
             label = int(distances.argmin())
             if distances[label] > _ALIKE * distances[own] and len(looks) < _MOST_TYPES:
                 label = len(looks)
@@ -95,17 +97,12 @@ def _oddness(
     return oddness * np.sqrt(blur(within, scale)[reach:-reach, reach:-reach]), whiteners
 
 
-def _near_a_border(labels: Labels) -> Mask:
-    rim = cv2.morphologyEx(labels.astype(np.uint8), cv2.MORPH_GRADIENT, np.ones((3, 3))) > 0
-    return _grown(rim, _HALO)
-
-
 def _length(rows: NDArray[np.floating], whitener: Vector) -> Vector:
     return np.asarray(np.linalg.norm(np.einsum("ij,nj->in", whitener, rows), axis=0))
 
 
 def _patch_at(seed: tuple[np.intp, ...], contrast: Field, free: Mask, scale: float) -> Mask:
-    """Return the cells around the seed that have over half of the contrast that is usual in them."""
+    """Return the cells around the seed with over half the contrast that is usual in them."""
     smooth, level = blur(contrast, scale / 3), blur(contrast, scale)[seed]
     for _ in range(3):
         alike = (smooth > level / 2) & free

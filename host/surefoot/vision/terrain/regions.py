@@ -30,6 +30,12 @@ def membership(labels: Labels) -> Field:
     return np.asarray(labels == np.arange(labels.max() + 1)[:, None, None], np.float32)
 
 
+def on_a_border(labels: Labels) -> NDArray[np.bool_]:
+    """Return the cells that touch another region."""
+    spread = cv2.morphologyEx(labels.astype(np.uint8), cv2.MORPH_GRADIENT, np.ones((3, 3)))
+    return np.asarray(spread > 0)
+
+
 def moments(samples: Field) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """Return the mean and covariance of the rows."""
     mean = samples.mean(axis=0, dtype=np.float64)

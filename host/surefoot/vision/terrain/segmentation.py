@@ -19,7 +19,6 @@ from surefoot.vision.terrain.appearance import (
 )
 from surefoot.vision.terrain.distinctness import join
 from surefoot.vision.terrain.patches import add_patches
-from surefoot.vision.terrain.shadows import evenly_lit, shading
 from surefoot.vision.terrain.regions import (
     drop_slivers,
     give_to_nearest,
@@ -29,6 +28,7 @@ from surefoot.vision.terrain.regions import (
     renumber,
     sharpen,
 )
+from surefoot.vision.terrain.shadows import evenly_lit, shading
 
 _WORKING_AREA = 640 * 480  # pixels; every length in this package is meant at this size
 _SHORTEST_SIDE = 40  # pixels at the working size

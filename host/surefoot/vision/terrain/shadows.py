@@ -8,6 +8,7 @@ from scipy.interpolate import BSpline
 from scipy.sparse.linalg import splu
 
 from surefoot.vision.terrain.appearance import BRIGHTNESS, SLIGHT, Field, Labels, blur
+from surefoot.vision.terrain.regions import on_a_border
 
 _SPACING = 6  # cells between the places where the light is free to bend
 _USUAL_BEND = 0.15  # log brightness; the second difference of the light between those places
@@ -28,7 +29,7 @@ def shading(features: Field, labels: Labels) -> Field:
     bending = sparse.kronsum(_bending(across.shape[1]), _bending(down.shape[1]))
     prior = bending / _USUAL_BEND**2 + sparse.eye_array(sheet.shape[1]) / _USUAL_SHADE**2
     prior = sparse.block_diag([prior, 1e-6 * sparse.eye_array(flat.max() + 1)])
-    rim = cv2.morphologyEx(labels.astype(np.uint8), cv2.MORPH_GRADIENT, np.ones((3, 3))) > 0
+    rim = on_a_border(labels)
     residual = brightness - blur(brightness, 2.0)
     for _ in range(2):
         # Plain ground shows the light best. A border, or a patch not yet found, shows it worst.
