@@ -25,6 +25,11 @@ class Displacement(NamedTuple):
     turn: float
 
 
+def place_in_words(x: float, y: float) -> str:
+    """Return a place for a message, to a tenth of a millimetre however far it is from zero."""
+    return f"({round(x, 4):.12g}, {round(y, 4):.12g})"
+
+
 def wrap_angle(angle: float) -> float:
     """Return the same direction within [-pi, pi]."""
     return math.remainder(angle, math.tau)

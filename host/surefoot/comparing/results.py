@@ -40,7 +40,7 @@ class Result(NamedTuple):
 
 
 # Added since comparisons were first stored. At their defaults, they leave a fingerprint as it was.
-LATER_KEYS = {"robot": {"footprint"}}
+LATER_KEYS = {"robot": {"footprint"}, "course": {"walls", "map"}, "terrain": {"map", "layers"}}
 _RESULT = TypeAdapter(Result)
 
 
@@ -60,6 +60,8 @@ def fingerprint(task: Task) -> str:
             section = getattr(task, table)
             if getattr(section, key) == type(section).model_fields[key].default:
                 del settings[table][key]
+    if course := settings.get("course"):
+        (course["coordinates"] or {}).pop("walls", None)
     digest.update(json.dumps(settings, default=contents).encode())
     return digest.hexdigest()
 

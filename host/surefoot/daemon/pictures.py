@@ -14,6 +14,8 @@ LONGEST_SIDE = 960  # pixels
 UNSEEN = 40  # grey level of floor that is out of the camera's view
 FURTHEST = 4.0  # camera heights; a tilted camera can see to the horizon
 
+Origin = tuple[float, float]
+
 
 class Encoded(NamedTuple):
     """A picture as it is sent, with the part of the floor that it covers."""
@@ -29,29 +31,34 @@ def camera_picture(picture: Picture) -> Encoded:
     return _encode(_shrunk(picture, 2 * LONGEST_SIDE), "jpeg", (0, width, 0, height))
 
 
-def floor_from_frame(picture: Picture, calibration: Calibration) -> Encoded:
+def floor_from_frame(picture: Picture, calibration: Calibration) -> tuple[Picture, float, Origin]:
+    """Return all the floor that is in view, with its resolution and origin."""
     seen = calibration.locate(lattice(calibration.size))  # a wide lens's corners may see no floor
-    furthest = calibration.camera[:2] + FURTHEST * calibration.camera[2]
-    span = np.minimum(seen.max(axis=0), furthest).clip(0.1)
+    under, reach = calibration.camera[:2], FURTHEST * calibration.camera[2]
+    seen = seen.clip(under - reach, under + reach)
+    span, (x, y) = np.ptp(seen, axis=0).clip(0.1), seen.min(axis=0).tolist()
     resolution = span.max() / LONGEST_SIDE
     framed = _shrunk(picture, 2 * LONGEST_SIDE).copy()
     framed[[0, -1]] = framed[:, [0, -1]] = UNSEEN
     shape = tuple(np.ceil(span[::-1] / resolution).astype(int))
-    return stored_floor(calibration.floor_view(framed, shape, resolution), resolution)
+    return calibration.floor_view(framed, shape, resolution, (x, y)), resolution, (x, y)
 
 
-def stored_floor(floor: Picture, resolution: float) -> Encoded:
-    return _encode(_shrunk(floor, LONGEST_SIDE)[::-1], "jpeg", _extent(floor.shape, resolution))
+def stored_floor(floor: Picture, resolution: float, origin: Origin) -> Encoded:
+    extent = _extent(floor.shape, resolution, origin)
+    if (zoom := LONGEST_SIDE // max(floor.shape)) > 1:  # or a browser would blur a map's cells
+        floor = floor.repeat(zoom, axis=0).repeat(zoom, axis=1)
+    return _encode(_shrunk(floor, LONGEST_SIDE)[::-1], "jpeg", extent)
 
 
-def terrain_overlay(terrain: Ints, allowed: Mask, resolution: float) -> Encoded:
+def terrain_overlay(terrain: Ints, allowed: Mask, resolution: float, origin: Origin) -> Encoded:
     step = -(-max(terrain.shape) // LONGEST_SIDE)
     colours = np.array([[*bytes.fromhex(colour[1:])[::-1], 115] for colour in PALETTE], np.uint8)
     labels = terrain[::step, ::step].astype(np.uint8)
     picture = colours[labels % len(colours)]
     picture[cv2.morphologyEx(labels, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8)) > 0] = 255
     picture[~allowed[::step, ::step]] = 0
-    return _encode(picture[::-1], "png", _extent(terrain.shape, resolution))
+    return _encode(picture[::-1], "png", _extent(terrain.shape, resolution, origin))
 
 
 def value_overlay(values: Floats, extent: tuple[float, float, float, float]) -> Encoded:
@@ -63,8 +70,11 @@ def value_overlay(values: Floats, extent: tuple[float, float, float, float]) -> 
     return _encode(picture[::-1], "png", extent)
 
 
-def _extent(shape: tuple[int, ...], resolution: float) -> tuple[float, float, float, float]:
-    return 0, shape[1] * resolution, 0, shape[0] * resolution
+def _extent(
+    shape: tuple[int, ...], resolution: float, origin: Origin
+) -> tuple[float, float, float, float]:
+    x, y = origin
+    return x, x + shape[1] * resolution, y, y + shape[0] * resolution
 
 
 def _shrunk(picture: Picture, longest: int) -> Picture:

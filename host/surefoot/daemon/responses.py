@@ -29,7 +29,7 @@ class RequestBody(Section):
 
 
 def picture_response(picture: Encoded) -> Response:
-    extent = {"X-Extent": " ".join(f"{side:g}" for side in picture.extent)}
+    extent = {"X-Extent": " ".join(f"{side:.12g}" for side in picture.extent)}
     return Response(picture.content, media_type=picture.media_type, headers=extent)
 
 

@@ -50,7 +50,8 @@ class Aimer:
         """Plan a run from each pose that allows one. Past runs went `overshoot` metres too far."""
         build, course, edge = self._layout.build, self._course, self._gate.edge
         scale = course.resolution
-        cells = (poses[:, 1::-1] // scale).astype(int).clip(0, np.subtract(self._near.shape, 1))
+        places = poses[:, :2] - course.origin
+        cells = (places[:, ::-1] // scale).astype(int).clip(0, np.subtract(self._near.shape, 1))
         bearings = poses[:, 2] + math.pi * self.backwards
         offered = self._near[cells[:, 0], cells[:, 1]]
         lead = least = gap = np.zeros(len(poses))
@@ -70,7 +71,7 @@ class Aimer:
         found = scale * _cast_rays(
             (self._gate.clearance, course.clearance, course.terrain, self._layout.dropout),
             traction,
-            np.column_stack([poses[starts, :2], lead[starts], least[starts]]) / scale,
+            np.column_stack([places[starts], lead[starts], least[starts]]) / scale,
             bearings[starts],
             np.array([const.START_RANGE * build.wheelbase, build.longest_run, advance, spread])
             / scale,
@@ -82,7 +83,7 @@ class Aimer:
         bearings, gap = bearings[starts], gap[starts]
         way = np.column_stack([np.sin(bearings), np.cos(bearings)])
         approach = (gap[:, None] - const.APPROACH * build.wheelbase).clip(0)
-        feet = poses[starts, 1::-1] + way * approach
+        feet = places[starts, ::-1] + way * approach
         labels = course.terrain[tuple((feet // scale).astype(int).T)]
         return Aims(starts, entry, aim, sigma, lead, tail, dropout, bearings, seconds, gap, labels)
 

@@ -31,4 +31,5 @@ def hole_around(pose: Pose, wheelbase: float) -> Hole:
 def clear_of(hole: Hole, course: Course) -> Mask:
     """Return the cells outside the hole. The goal is taken to be in range."""
     ys, xs = (np.indices(course.goal.shape) + 0.5) * course.resolution
-    return np.asarray(course.goal | (np.hypot(xs - hole.x, ys - hole.y) > hole.radius))
+    x, y = np.subtract(hole[:2], course.origin)
+    return np.asarray(course.goal | (np.hypot(xs - x, ys - y) > hole.radius))

@@ -9,7 +9,8 @@ import numpy as np
 from surefoot.arrays import Floats, Mask
 from surefoot.mission import constants as const
 from surefoot.mission.obstacles import Obstacle, Profile, RobotSpec
-from surefoot.navigate.masks import clearance_in, depth_in
+from surefoot.navigate.course import Course
+from surefoot.navigate.masks import CELL_DIAGONAL, clearance_in, depth_in
 
 
 class Edge(NamedTuple):
@@ -40,17 +41,20 @@ class Layout:
 
     def __init__(
         self,
-        bounds: Mask,
+        ground: Course,
         dropout: Mask,
-        resolution: float,
         obstacles: Sequence[Obstacle],
         build: RobotSpec,
     ) -> None:
+        bounds, resolution, self._origin = ground.allowed, ground.resolution, ground.origin
         self.resolution, self.obstacles, self.build = resolution, tuple(obstacles), build
-        self._bounds, self._rim = bounds, math.ceil(build.radius / resolution) + 1
+        self._rim = math.ceil(build.radius / resolution) + 1
+        # A passage is driven blind, and may end askew, so it keeps room to turn beside walls.
+        corner = math.hypot(*ground.footprint) / 2 / resolution + CELL_DIAGONAL
+        self._passable = bounds & (depth_in(~ground.walls) > corner)
         # An edge just off the array matters too.
         ys, xs = ((np.arange(-self._rim, n + self._rim) + 0.5) * resolution for n in bounds.shape)
-        self._ys, self._xs = ys[:, None], xs[None]
+        self._ys, self._xs = ys[:, None] + self._origin[1], xs[None] + self._origin[0]
         self._heights = np.zeros((self._ys.size, self._xs.size))
         for obstacle in obstacles:
             np.maximum(self._heights, obstacle.heights(self._xs, self._ys), out=self._heights)
@@ -61,12 +65,12 @@ class Layout:
         self.allowed = self.level & ~self.dropout
         self.gates = [gate for pair in enumerate(obstacles, 1) for gate in self._gates_of(*pair)]
         if (self.dropout & self.level).any():
-            self.gates.append(Gate("cross dropout", clearance_in(self.level)))
+            self.gates.append(Gate("cross dropout", clearance_in(self.level & self._passable)))
 
     def height_under(self, places: Sequence[Floats]) -> float:
         """Return the height under the robot, given its apparent place at each of `levels`."""
-        cells = (np.array(places)[:, ::-1] // self.resolution).astype(int) + self._rim
-        cells = cells.clip(0, np.subtract(self._heights.shape, 1))
+        cells = np.subtract(places, self._origin)[:, ::-1] // self.resolution + self._rim
+        cells = cells.clip(0, np.subtract(self._heights.shape, 1)).astype(int)
         depths = [depth[row, col] for depth, (row, col) in zip(self._depths, cells, strict=True)]
         return self.levels[int(np.argmax(depths))]
 
@@ -80,7 +84,7 @@ class Layout:
             cells, margin = self.level.copy(), radius + 2 * self.resolution
             for start, end in stretches:
                 cells |= self._clear(lane * ((start - margin < along) & (along < end + margin)))
-            return clearance_in(cells & self._bounds)
+            return clearance_in(cells & self._passable)
 
         flight, far_edge = (0, profile.last_edge), (obstacle.length, obstacle.length)
         up = Edge(*obstacle.place(0), obstacle.heading, profile.last_edge, 0)

@@ -71,7 +71,7 @@ class Passage:
         return self.estimate.chance(terrain, const.SLIP_RISK * float(slip) ** 2)
 
     def predict(self, poses: Floats) -> MacroPrediction:
-        aims, scale = self._aims(poses), self._course.resolution
+        aims, course = self._aims(poses), self._course
         starts = poses[aims.starts]
         # No sensor tells the robot its heading, so a swerve on the approach lasts the whole run.
         swerve = self._traction().swerve[aims.terrain] * np.sqrt(aims.gap)
@@ -82,7 +82,9 @@ class Passage:
         ahead, left, turn = np.moveaxis(mean + spread[:, None] * NOISE, -1, 0)
         steps = (aims.aim[:, None] + ahead + 1j * left) * np.exp(1j * aims.bearings)[:, None]
         ends = starts[:, None] + np.stack([steps.real, steps.imag, turn], axis=-1)
-        safe = _safe_runs(self.gate.clearance, self._course.clearance, starts / scale, ends / scale)
+        safe = _safe_runs(
+            self.gate.clearance, course.clearance, *map(course.in_cells, (starts, ends))
+        )
         safe &= aims.aim[:, None] + ahead > aims.entry[:, None]
         seconds = (aims.seconds + self.estimate.delay).clip(const.RUN_OVERHEAD)
         labels, places = np.unique(aims.terrain, return_inverse=True)
@@ -112,7 +114,7 @@ class Passage:
     def is_open(self, pose: Pose, ahead: float) -> bool:
         """Return whether a straight drive of `ahead` metres would keep within the gate."""
         end = apply_outcome(pose, Displacement(ahead, 0, 0))
-        cells = np.divide((*pose[:2], *end[:2]), self._course.resolution)
+        cells = self._course.in_cells([pose, end])[:, :2].ravel()
         return is_clear(self.gate.clearance, *cells)
 
     def learn(self, step: Stepped) -> None:
@@ -162,7 +164,7 @@ def can_reach(course: Course, start: Pose, passages: Sequence[Passage]) -> bool:
         first, count = (edge.heading, 2) if edge else (0, BEARINGS)
         for heading in first + np.arange(count) * math.tau / count:
             ends = passage.links(np.column_stack([places, np.full(len(places), heading)]))
-            cells = ((end // course.resolution).astype(int) for end in ends)
+            cells = (((end - course.origin) // course.resolution).astype(int) for end in ends)
             links.update(zip(*(regions[cell[:, 1], cell[:, 0]] for cell in cells), strict=True))
     while more := {to for origin, to in links if to and origin in reached} - reached:
         reached |= more

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 import numpy as np
 
 from surefoot.errors import InputError
-from surefoot.geometry import Displacement, Pose, apply_outcome, as_pose, wrap_angle
+from surefoot.geometry import Displacement, Pose, apply_outcome, as_pose, place_in_words, wrap_angle
 from surefoot.navigate.agents import AGENTS
 from surefoot.navigate.agents.agent import Agent, ValueMap
 from surefoot.navigate.course import Course
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 Action = TypeVar("Action", bound=Hashable)
 
-FAR_OFF = 0.5  # of the course's diagonal: no slip explains this, but wrong units do
+FAR_OFF, FAR_OFF_CELLS = 1.0, 10  # metres, or on a coarse course cells
 
 
 class Navigator(Generic[Action]):
@@ -105,10 +105,16 @@ class Navigator(Generic[Action]):
         self._course.check_start(pose)
 
     def _on_course(self, pose: Pose) -> Pose:
-        nearest = self._course.nearest_allowed(pose)
-        if (gap := math.dist(pose[:2], nearest[:2])) > FAR_OFF * self._course.diagonal:
-            raise InputError(
-                f"the pose ({pose.x:g}, {pose.y:g}) is {gap:.3g} m outside the bounds; "
-                "positions are in metres, from the corner of the course array"
-            )
-        return nearest
+        return on_course(self._course, pose)
+
+
+def on_course(course: Course, pose: Pose) -> Pose:
+    """Return the nearest allowed pose. No slip explains one that is far off, which is refused."""
+    nearest = course.nearest_allowed(pose)
+    furthest = min(course.diagonal / 2, max(FAR_OFF, FAR_OFF_CELLS * course.resolution))
+    if (gap := math.dist(pose[:2], nearest[:2])) > furthest:
+        raise InputError(
+            f"the pose {place_in_words(*pose[:2])} is {gap:.3g} m outside the bounds; "
+            "give positions in metres, in the same frame as the course"
+        )
+    return nearest

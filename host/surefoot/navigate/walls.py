@@ -6,9 +6,10 @@ import numpy as np
 
 from surefoot.arrays import Floats, Mask
 from surefoot.compiled import compiled
-from surefoot.navigate.masks import CELL_DIAGONAL, clearance_in, is_clear
+from surefoot.navigate.masks import CELL_DIAGONAL, depth_in
 
-TURN_STEP = 0.2  # radians over which a corner's arc is taken for a line, 0.5% of its radius out
+TOUCH = 0.01  # of the body's radius; a narrower gap may count as none
+RIM = 2  # free cells around the array
 
 
 class Walls:
@@ -16,45 +17,67 @@ class Walls:
 
     def __init__(self, walls: Mask, footprint: Floats) -> None:
         self._half = footprint / 2
-        self._rim = math.ceil(math.hypot(*self._half)) + 2
-        self._clearance = clearance_in(np.pad(~walls, self._rim, constant_values=True))
+        self._depth = depth_in(np.pad(~walls, RIM, constant_values=True))
 
     @property
     def roomy(self) -> Mask:
         """The cells that are far enough from the walls for the body's narrower side."""
-        inner = np.s_[self._rim : -self._rim]
-        return np.asarray(self._clearance[inner, inner] > self._half.min())
+        return np.asarray(self._depth[RIM:-RIM, RIM:-RIM] > self._half.min())
 
     def clear(self, starts: Floats, ends: Floats) -> Mask:
-        """Return which moves keep the body off the walls, once it has left their starts."""
-        shift = (self._rim, self._rim, 0)
-        starts = np.broadcast_to(starts, ends.shape) + shift
-        return _clear(self._clearance, complex(*self._half), starts, ends + shift)
+        """Return which moves keep the body off the walls, as it slides and turns evenly."""
+        starts = np.broadcast_to(starts, ends.shape) + np.array((RIM, RIM, 0))
+        length, width = self._half.tolist()
+        touch = min(TOUCH * max(math.hypot(length, width), 1), 0.5)
+        return _clear(self._depth, length, width, touch, starts, ends + np.array((RIM, RIM, 0)))
 
 
 @compiled
-def _clear(clearance: Floats, half: complex, starts: Floats, ends: Floats) -> Mask:
-    rows, cols = clearance.shape
-    corners = np.array([half, -half.conjugate(), -half, half.conjugate()])
+def _clear(
+    depth: Floats, length: float, width: float, touch: float, starts: Floats, ends: Floats
+) -> Mask:
+    """Halve the body and the move's duration, until each part is too small to reach a wall."""
     clear = np.ones(len(ends), np.bool_)
+    # A part is its middle (along, across, time), and then half its size in each of these.
+    whole = (0.0, 0.0, 0.5, length, width, 0.5)
+    parts = [whole]
     for index in range(len(ends)):
         start, end = starts[index], ends[index]
         here, move = complex(start[0], start[1]), complex(end[0] - start[0], end[1] - start[1])
-        on_array = 0 <= here.real < cols and 0 <= here.imag < rows
-        room = clearance[int(here.imag), int(here.real)] if on_array else 0
-        if room - CELL_DIAGONAL > abs(half) + abs(move):
-            continue
         turn = (end[2] - start[2] + math.pi) % math.tau - math.pi
-        # Poses overlap, so that no post passes between two outlines.
-        steps = int(max(abs(turn) / TURN_STEP, min(abs(move) / (half.real + 1), rows + cols))) + 1
-        for step in range(steps):
-            was = np.exp(1j * (start[2] + turn * step / steps))
-            now = np.exp(1j * (start[2] + turn * (step + 1) / steps))
-            before, after = here + move * step / steps, here + move * (step + 1) / steps
-            for side in range(4):
-                corner = after + corners[side] * now
-                for to in (after + corners[side - 1] * now, before + corners[side] * was):
-                    clear[index] &= is_clear(clearance, corner.real, corner.imag, to.real, to.imag)
-            if not clear[index]:
-                break
+        parts.clear()
+        parts.append(whole)
+        while parts and clear[index]:
+            along, across, time, long, wide, brief = parts.pop()
+            offset, size = complex(along, across), math.hypot(long, wide)
+            middle = here + move * time + offset * np.exp(1j * (start[2] + turn * time))
+            sweep = brief * (abs(move) + abs(turn) * (abs(offset) + size))
+            if (gap := _gap(depth, middle.real, middle.imag)) > size + sweep:
+                continue
+            clear[index] = gap > touch
+            for way in (-0.5, 0.5):
+                if sweep > max(long, wide):
+                    parts.append((along, across, time + way * brief, long, wide, brief / 2))
+                elif long > wide:
+                    parts.append((along + way * long, across, time, long / 2, wide, brief))
+                else:
+                    parts.append((along, across + way * wide, time, long, wide / 2, brief))
     return clear
+
+
+@compiled
+def _gap(depth: Floats, x: float, y: float) -> float:
+    """Return a lower bound on the distance from a point to the walls, exact within one cell."""
+    rows, cols = depth.shape
+    if not math.isfinite(x + y):
+        return 0.0
+    on_x, on_y = min(max(x, 1.0), cols - 1.5), min(max(y, 1.0), rows - 1.5)
+    row, col = int(on_y), int(on_x)
+    gap = max(depth[row, col] - CELL_DIAGONAL, 1.0)
+    if depth[row, col] < 2:
+        for near in range(row - 1, row + 2):
+            for side in range(col - 1, col + 2):
+                if depth[near, side] == 0:
+                    apart = abs(side + 0.5 - on_x) - 0.5, abs(near + 0.5 - on_y) - 0.5
+                    gap = min(gap, math.hypot(max(apart[0], 0.0), max(apart[1], 0.0)))
+    return math.hypot(gap, math.hypot(x - on_x, y - on_y))

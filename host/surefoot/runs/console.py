@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from surefoot.errors import DeviceError
-from surefoot.geometry import Pose
+from surefoot.geometry import Pose, place_in_words
 from surefoot.robots import Robot
 from surefoot.runs.record import Event
 
@@ -58,7 +58,7 @@ class Person:
         self.ask("The robot is about to drive on; let go of it")
 
     def place_robot(self, start: Pose) -> None:
-        self.ask(f"Put the robot at ({start.x:g}, {start.y:g}), heading {start.heading:g} rad")
+        self.ask(f"Put the robot at {place_in_words(*start[:2])}, heading {start.heading:g} rad")
 
     def ask(self, request: str) -> None:
         """Wait until it is done, keeping the robot awake meanwhile."""

@@ -145,7 +145,8 @@ LOWER_CASE = BeforeValidator(lambda text: text.lower() if isinstance(text, str) 
 UPPER_CASE = BeforeValidator(lambda text: text.upper() if isinstance(text, str) else text)
 
 Coordinate = Annotated[float, metres(100)]
-Point = tuple[Coordinate, Coordinate]
+Position = Annotated[float, Field(ge=-1e7, le=1e7)]  # on a floor, whose zero may be far away
+Point = tuple[Position, Position]
 Angle = Annotated[float, radians(math.tau + 0.01)]
 TaskPath = Annotated[Path, AfterValidator(beside_task)]
 TaskPaths = Annotated[

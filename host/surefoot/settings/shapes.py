@@ -5,14 +5,15 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from surefoot.settings.section import Coordinate, Point, Section, one_or_many
+from surefoot.settings.section import Point, Position, Section, one_or_many
 
 CIRCLE_SIDES = 96
+WIDEST = 200.0  # metres
 
 
 class Shape(Section):
-    box: tuple[Coordinate, Coordinate, Coordinate, Coordinate] | None = None
-    circle: tuple[Coordinate, Coordinate, Coordinate] | None = None
+    box: tuple[Position, Position, Position, Position] | None = None
+    circle: tuple[Position, Position, Position] | None = None
     polygon: list[Point] | None = Field(None, min_length=3, max_length=10_000)
 
     @model_validator(mode="after")
@@ -23,6 +24,9 @@ class Shape(Section):
             raise ValueError("the box is empty; give opposite corners as [x0, y0, x1, y1]")
         if self.circle and self.circle[2] <= 0:
             raise ValueError("the circle is empty; give [x, y, radius]")
+        x0, y0, x1, y1 = extent_of([self])
+        if (side := max(x1 - x0, y1 - y0)) > WIDEST:
+            raise ValueError(f"{side:g} across is over {WIDEST:g}; give metres, not millimetres")
         return self
 
     def outline(self) -> list[tuple[float, float]]:

@@ -52,10 +52,12 @@ class Devices(Protocol):
 
 def examine(task: SetupTask, devices: Devices, path: Path | None = None) -> Iterator[Finding]:
     """Yield each finding as it is made. Given the task's `path`, the whole file is checked too."""
+    is_sound = False
     if path:
-        yield _finding("task", lambda: _check_task(path))
+        yield (finding := _finding("task", lambda: _check_task(path)))
+        is_sound = finding.ok
     if task.pose:
-        yield _finding("pose", lambda: _check_pose(devices))
+        yield _finding("pose", lambda: _check_pose(devices, path if is_sound else None))
     else:
         checks = _CameraChecks(task, devices)
         yield _finding("camera", checks.check_camera)
@@ -76,8 +78,11 @@ def _check_task(path: Path) -> str:
     return kind_named(task.kind).run.check_task(task, path)
 
 
-def _check_pose(devices: Devices) -> str:
-    return "the robot is at ({:.2f}, {:.2f}), heading {:.2f}".format(*devices.poses().locate())
+def _check_pose(devices: Devices, path: Path | None) -> str:
+    pose = devices.poses().locate()
+    if path:
+        load_whole(path).check_pose(pose)
+    return "the robot is at ({:.2f}, {:.2f}), heading {:.2f}".format(*pose)
 
 
 class _CameraChecks:

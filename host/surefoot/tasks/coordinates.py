@@ -13,6 +13,7 @@ class CoordinatesSection(Section):
 
     bounds: str | None = None
     forbidden: str | None = None
+    walls: str | None = None
     goal: str | None = None
     start: str | None = None
     edits: str | None = None

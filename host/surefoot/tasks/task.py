@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 from pydantic import Field, ValidationInfo, model_validator
 
 from surefoot.errors import InputError
+from surefoot.geometry import Pose
 from surefoot.kinds import KINDS, all_kinds, kind_named, kind_of
 from surefoot.poses.settings import AnyPoseSection, CameraSection
 from surefoot.robots.settings import AnyRobotSection
@@ -39,6 +40,9 @@ class Task(DeviceTables):
     def placed(self) -> object:
         """Return all that the task places on the floor, by which a change to that is noticed."""
         return None
+
+    def check_pose(self, pose: Pose) -> None:
+        """Raise `InputError` if the robot cannot be there, in the task's coordinates."""
 
     def plugins(self) -> set[str]:
         """Return the names of the user's own code that learning imports."""

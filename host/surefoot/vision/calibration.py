@@ -3,9 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from surefoot.arrays import Floats, Picture
 from surefoot.errors import InputError
@@ -86,8 +88,14 @@ class Calibration:
         return self.lens.distort(rays)
 
     def floor_view(
-        self, picture: Picture, shape: tuple[int, ...], resolution: float, *, smooth: bool = True
-    ) -> Picture:
+        self,
+        picture: NDArray[Any],
+        shape: tuple[int, ...],
+        resolution: float,
+        origin: tuple[float, float] = (0, 0),
+        *,
+        smooth: bool = True,
+    ) -> NDArray[Any]:
         """Resample a camera picture, of any scale, onto the course's grid as seen from above."""
         # The mapping is smooth, so it is worked out on a coarse lattice and interpolated.
         coarse = np.minimum(shape, 160)
@@ -95,7 +103,7 @@ class Calibration:
             (np.arange(-1, count + 1) + 0.5) * cells / count * resolution
             for cells, count in zip(shape, coarse, strict=True)
         )
-        pixels = self.pixels_of(np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2))
+        pixels = self.pixels_of(np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2) + origin)
         pixels = (pixels + 0.5) * picture.shape[1::-1] / self.size - 0.5
         row_step, col_step = coarse / shape
         to_coarse = np.array([[col_step, 0, (col_step + 1) / 2], [0, row_step, (row_step + 1) / 2]])
@@ -107,7 +115,7 @@ class Calibration:
         )
         sampling = cv2.INTER_LINEAR if smooth else cv2.INTER_NEAREST
         view = cv2.remap(picture, sources, None, sampling, borderMode=cv2.BORDER_REPLICATE)
-        return np.asarray(view, np.uint8)
+        return np.asarray(view)
 
 
 def calibrate_floor(
@@ -121,6 +129,9 @@ def calibrate_floor(
 ) -> Calibration:
     """Fit the floor to four or more measured (x, y) places and the pixels that show them."""
     rays = lens.undistort(pixels)
+    # OpenCV fits in single precision, which would not do far from zero.
+    shift_by = np.append(places.mean(axis=0).round(-2), 0)
+    places = places - shift_by[:2]
     homography, _ = cv2.findHomography(rays, places)
     if homography is None or min(map(_breadth, (places, rays))) < 0.02:
         raise InputError("the floor points lie in a line; choose ones that spread over the floor")
@@ -138,9 +149,8 @@ def calibrate_floor(
             "the floor points are mirrored: seen from above, y must run to the left of x. "
             "Go round the corners anticlockwise"
         )
-    return Calibration(
-        size, lens, np.asarray(homography), camera, error, upright, mirrored=mirrored
-    )
+    shifted = np.asarray(homography) + np.outer(shift_by, homography[2])
+    return Calibration(size, lens, shifted, camera + shift_by, error, upright, mirrored=mirrored)
 
 
 def homogeneous(points: Floats) -> Floats:

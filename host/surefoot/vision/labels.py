@@ -4,11 +4,12 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from surefoot.arrays import Ints, Picture
+from surefoot.arrays import Ints, Mask, Picture
 from surefoot.errors import InputError
 
 # After Okabe and Ito: colours that colour-blind readers can tell apart.
 PALETTE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#332288")
+WALL = "#5c1a0b"
 MOST_TERRAINS = 64
 LEAST_SOLID_SHARE = 0.001  # of the picture
 LEAST_PAINTED_SHARE = 0.6
@@ -35,6 +36,10 @@ def labels_from_paint(painted: Picture) -> NDArray[np.uint8]:
         unknown.view(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
     )
     return np.asarray(labels[~unknown][nearest - 1])
+
+
+def with_walls(picture: Picture, walls: Mask) -> Picture:
+    return np.where(walls[..., None], np.frombuffer(bytes.fromhex(WALL[1:])[::-1], "u1"), picture)
 
 
 def overlay(picture: Picture, labels: Ints) -> Picture:

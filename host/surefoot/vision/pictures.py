@@ -1,8 +1,11 @@
 """Reading and writing picture files."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
 from surefoot.arrays import Picture
@@ -16,17 +19,34 @@ def read_picture(path: Path, backdrop: str | None = None) -> Picture:
 
     Transparency is ignored, unless the colour of a `backdrop` is given to show through.
     """
+    with _opened(path) as upright:
+        if upright.mode[0] in "IF":  # Pillow would clip deep grey, not scale it
+            upright = Image.fromarray(_eight_bit(np.asarray(upright)))
+        if backdrop and upright.has_transparency_data:
+            under = Image.new("RGBA", upright.size, backdrop)
+            upright = Image.alpha_composite(under, upright.convert("RGBA"))
+        return np.ascontiguousarray(np.asarray(upright.convert("RGB"))[..., ::-1])
+
+
+def read_grey(path: Path) -> NDArray[np.float32] | None:
+    """Return a picture's levels as they are stored, with NaN where it is clear; None for colour."""
+    with _opened(path) as upright:
+        if upright.mode[0] in "IF":
+            return np.array(upright).astype(np.float32)
+        pixels = np.asarray(upright.convert("RGBA"))
+    seen = pixels[..., 3] > 0
+    if np.ptp(pixels[seen, :3], axis=1).any():
+        return None
+    return np.where(seen, pixels[..., 0], np.float32("nan"))
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Image.Image]:
     try:
         with Image.open(path) as stored:
             if stored.width * stored.height > MOST_PIXELS:
                 raise Image.DecompressionBombError
-            upright = ImageOps.exif_transpose(stored)
-            if upright.mode[0] in "IF":  # Pillow would clip deep grey, not scale it
-                upright = Image.fromarray(_eight_bit(np.asarray(upright)))
-            if backdrop and upright.has_transparency_data:
-                under = Image.new("RGBA", upright.size, backdrop)
-                upright = Image.alpha_composite(under, upright.convert("RGBA"))
-            return np.ascontiguousarray(np.asarray(upright.convert("RGB"))[..., ::-1])
+            yield ImageOps.exif_transpose(stored)
     except Image.DecompressionBombError:
         raise InputError(f"{path} has over {MOST_PIXELS:,} pixels; scale it down") from None
     except (OSError, SyntaxError, ValueError) as error:

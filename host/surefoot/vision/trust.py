@@ -55,8 +55,9 @@ def places_over(outline: Floats) -> Floats:
     """Return a polygon's corners, then places along its sides and inside it."""
     steps = np.linspace(0, 1, SAMPLES, endpoint=False)[:, None, None]
     sides = outline + steps * (np.roll(outline, -1, axis=0) - outline)
-    grid, contour = _grid(outline.min(axis=0), outline.max(axis=0), SAMPLES), outline.astype("f4")
-    inside = [cv2.pointPolygonTest(contour, place, False) > 0 for place in grid.tolist()]
+    grid = _grid(least := outline.min(axis=0), outline.max(axis=0), SAMPLES)
+    contour = (outline - least).astype("f4")
+    inside = [cv2.pointPolygonTest(contour, place, False) > 0 for place in (grid - least).tolist()]
     return np.vstack([sides.reshape(-1, 2), grid[inside]])
 
 

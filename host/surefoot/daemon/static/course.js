@@ -1,21 +1,22 @@
 // Changing the course. A change is { part, from, to, coordinates }: one shape or start put in the
-// place of another, where a keep-out has only one of the two. So it can be made, or undone, on top
-// of whatever another device has saved meanwhile.
+// place of another, where a wall or keep-out has only one of the two. So it can be made, or undone,
+// on top of whatever another device has saved meanwhile.
 
 import * as api from "./api.js";
 import { forTaskOnShow, page, reloadTask, same, update } from "./store.js";
 
 const NEEDED = ["bounds", "goal", "start"];
+export const ADDED = { walls: "wall", forbidden: "keep-out" }; // parts that gain a shape at a time
 const undoings = []; // for each save from this page, the changes that take it back
 let saving = Promise.resolve();
 
 function applied(course, { part, from, to }) {
-  if (part !== "forbidden") return { ...course, [part]: to };
-  const at = course.forbidden.findLastIndex((shape) => same(shape, from));
-  return { ...course, forbidden: [...course.forbidden.filter((_, index) => index !== at), ...(to ? [to] : [])] };
+  if (!ADDED[part]) return { ...course, [part]: to };
+  const at = course[part].findLastIndex((shape) => same(shape, from));
+  return { ...course, [part]: [...course[part].filter((_, index) => index !== at), ...(to ? [to] : [])] };
 }
 
-const savedCourse = () => page.task?.course ?? { forbidden: [] };
+const savedCourse = () => page.task?.course ?? { forbidden: [], walls: [] };
 
 /** Return the saved course with the draft on top. */
 export const draftedCourse = () => page.draft.reduce(applied, savedCourse());
@@ -26,7 +27,7 @@ export const canUndo = () => page.draft.length + undoings.length > 0;
 function clashes(changes) {
   let course = savedCourse();
   return changes.some((change) => {
-    const seen = change.part === "forbidden" || same(course[change.part], change.from);
+    const seen = ADDED[change.part] || same(course[change.part], change.from);
     course = applied(course, change);
     return !seen;
   });
@@ -36,8 +37,8 @@ function clashes(changes) {
 async function save(changes) {
   const { course, stale, coordinates: now } = page.task, coordinates = {};
   for (const { part, coordinates: madeIn } of changes) {
-    // A new keep-out says nothing of those that are there already.
-    if (madeIn && (part !== "forbidden" || madeIn !== now)) coordinates[part] = madeIn;
+    // A new wall or keep-out says nothing of those that are there already.
+    if (madeIn && (!ADDED[part] || madeIn !== now)) coordinates[part] = madeIn;
   }
   await forTaskOnShow(api.put, "course", { ...changes.reduce(applied, savedCourse()), coordinates });
   const undoing = ({ part, from, to }) => ({ part, from: to, to: from, coordinates: from && (stale[part] ?? now) });
@@ -52,11 +53,11 @@ async function saveDraft() {
     if (undoing.length) undoings.push(undoing);
     update({ draft: [], refusal: null });
   } catch (error) {
-    // Moving a course takes several strokes, so a draft stays. A lone keep-out is simply refused.
-    const loneKeepOut = draft.length === 1 && draft[0].part === "forbidden" && draft[0].to;
-    if (!loneKeepOut) return update({ refusal: error.message });
+    // Moving a course takes several strokes, so a draft stays. A lone addition is simply refused.
+    const lone = draft.length === 1 && draft[0].to && ADDED[draft[0].part];
+    if (!lone) return update({ refusal: error.message });
     update({ draft: [], refusal: null });
-    throw new Error(`that keep-out was not added: ${error.message}`);
+    throw new Error(`that ${lone} was not added: ${error.message}`);
   }
 }
 
@@ -80,12 +81,12 @@ const make = (changes) => inTurn(() => {
 });
 
 export function drawPart(part, sketch) {
-  const from = part === "forbidden" ? undefined : draftedCourse()[part];
+  const from = ADDED[part] ? undefined : draftedCourse()[part];
   const to = part === "bounds" || part === "goal" ? [sketch] : sketch;
   return make([{ part, from, to, coordinates: page.task.coordinates }]);
 }
 
-export const removeKeepOuts = () => make(draftedCourse().forbidden.map((from) => ({ part: "forbidden", from })));
+export const removeAll = (part) => make(draftedCourse()[part].map((from) => ({ part, from })));
 
 export const undoCourse = () => inTurn(async () => {
   if (page.draft.length) {

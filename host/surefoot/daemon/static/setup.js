@@ -1,7 +1,7 @@
 // Calibrating, drawing the course, correcting terrains, and the doctor.
 
 import * as api from "./api.js";
-import { canUndo, drawPart, keepCourse, missingParts, removeKeepOuts, undoCourse } from "./course.js";
+import { ADDED, canUndo, drawPart, keepCourse, missingParts, removeAll, undoCourse } from "./course.js";
 import { $, $$, html, on, say, sentence, show, toast } from "./dom.js";
 import { placeOf } from "./stage.js";
 import { forTaskOnShow, isSideView, isIdle, onUpdate, page, reloadTask, same, staleParts, update } from "./store.js";
@@ -12,9 +12,10 @@ const PART_NAMES = {
 const SMALLEST = 0.01; // metres: less is a slip of the finger
 const HINTS = {
   corners: ["Tap the corners of a measured rectangle on the floor: lower left, lower right, upper right, upper left."],
-  bounds: ["Drag around where the robot's marker may go. Stay half a robot and one move from any wall or drop."],
+  bounds: ["Drag around where the robot's marker may go. Stay half a robot and one move from any drop, and from any wall that you do not draw."],
   goal: ["Drag around the goal, inside the bounds."],
-  forbidden: ["Drag around ground that the robot must keep off."],
+  walls: ["Drag around an obstacle. The robot's whole body keeps clear of it."],
+  forbidden: ["Drag around ground that the robot's marker must keep off. Its body may overhang."],
   start: ["Press where the robot starts, and drag the way that it faces."],
   merge: ["Tap a terrain.", "Tap the terrain that it belongs with."],
   repaint: ["Tap the terrain to paint with.", "Drag around the ground that is of that terrain."],
@@ -43,7 +44,7 @@ async function drawn(sketch) {
   if (tool === "repaint" || tool === "new") return edit({ area: [sketch], like: taps[0] });
   await drawPart(tool, sketch);
   // Another tool may have been taken up while it was saving.
-  if (!page.refusal && page.tool === tool) choose(missingParts()[0] ?? (tool === "forbidden" ? tool : null));
+  if (!page.refusal && page.tool === tool) choose(missingParts()[0] ?? (ADDED[tool] ? tool : null));
 }
 
 const saveEdits = (edits) => forTaskOnShow(api.put, "terrain/edits", edits);
@@ -103,7 +104,7 @@ for (const { dataset: { tool } } of $$("[data-tool]")) {
 }
 on("#undo-course", undoCourse);
 on("#keep-course", keepCourse);
-on("#clear-forbidden", removeKeepOuts);
+for (const part in ADDED) on(`#clear-${part}`, () => removeAll(part));
 on("#undo-terrain", undoEdit);
 on("#find-terrain", async () => {
   await api.post("terrain");
@@ -150,9 +151,9 @@ onUpdate(({ task, tool, tab, terrainFound }) => {
   const floor = !task.side_view, seen = !task.has_camera || task.calibration;
   show("#camera-card", task.has_camera);
   show("#course-card", floor);
-  show("#terrain-card", floor && (task.simulated || task.has_camera));
+  show("#terrain-card", floor && (task.simulated || task.has_camera || task.has_map));
   show("#keep-course", staleParts().length && !page.draft.length);
-  show("#clear-forbidden", staleParts().includes("forbidden"));
+  for (const part in ADDED) show(`#clear-${part}`, staleParts().includes(part) && task.course[part].length);
   show("#afresh", !floor && task.calibration);
   show("#corners", tool === "corners");
   say("#calibration", sentence(task.calibration ? `Calibrated: ${task.calibration}` : task.before_calibrating));

@@ -1,31 +1,34 @@
 // The picture and its overlays. The floor is in metres with y upward, so y is negated for SVG.
 
-import { draftedCourse } from "./course.js";
+import { ADDED, draftedCourse } from "./course.js";
 import { $, redraw, say, sentence, show, svg } from "./dom.js";
 import { backdrop, isSideView, onUpdate, same, staleParts } from "./store.js";
 
-const points = (places) => places.map(([x, y]) => `${x},${-y}`).join(" ");
+let zero = [0, 0]; // a round place near the picture, since SVG has only single precision
+
+const onStage = ([x, y]) => [x - zero[0], zero[1] - y];
+const points = (places) => places.map(onStage).join(" ");
 
 function shape({ box, circle, polygon }, name) {
-  if (circle) return svg("circle", { class: name, cx: circle[0], cy: -circle[1], r: circle[2] });
+  if (circle) return svg("circle", { class: name, cx: onStage(circle)[0], cy: onStage(circle)[1], r: circle[2] });
   const corners = polygon ?? [[box[0], box[1]], [box[2], box[1]], [box[2], box[3]], [box[0], box[3]]];
   return svg("polygon", { class: name, points: points(corners) });
 }
 
 function arrow([x, y, heading], name, size) {
   const outline = [[1, 0], [-0.7, 0.65], [-0.35, 0], [-0.7, -0.65]].map((p) => p.map((n) => n * size));
-  const transform = `translate(${x} ${-y}) rotate(${(-heading * 180) / Math.PI})`;
-  return svg("polygon", { class: name, points: points(outline), transform });
+  const transform = `translate(${onStage([x, y])}) rotate(${(-heading * 180) / Math.PI})`;
+  return svg("polygon", { class: name, points: outline.join(" "), transform });
 }
 
 function label([x, y], text, size) {
-  const transform = `translate(${x} ${-y}) scale(${size / 16})`;
+  const transform = `translate(${onStage([x, y])}) scale(${size / 16})`;
   return svg("text", { transform, y: -10, "font-size": 16 }, text);
 }
 
 /** `look(part, value)` gives the classes that mark a shape as unsaved, or as still to be checked. */
 function courseShapes(course, size, look) {
-  const areas = ["bounds", "forbidden", "goal"];
+  const areas = ["bounds", "forbidden", "walls", "goal"];
   const shapes = areas.flatMap((part) => (course[part] ?? []).map((one) => shape(one, look(part, one))));
   return course.start ? [...shapes, arrow(course.start, look("start", course.start), 1.3 * size)] : shapes;
 }
@@ -52,9 +55,9 @@ const editShapes = (edits, size, name) => edits.flatMap(({ area = [], merge, lik
 function drawCourse({ run, task, tab, draft }, size) {
   const { course = {}, features = {}, edits = [] } = run ?? task, editing = tab === "setup" && !run;
   const stale = run ? [] : staleParts(), unsaved = editing ? draft : [];
-  const isUnsaved = (part, value) => unsaved.some((one) => one.part === part && (part !== "forbidden" || same(one.to, value)));
+  const isUnsaved = (part, value) => unsaved.some((one) => one.part === part && (!ADDED[part] || same(one.to, value)));
   const look = (part, value) => `${part} ${isUnsaved(part, value) ? "unsaved" : stale.includes(part) ? "unchecked" : ""}`;
-  redraw("#course", [course, features, edits, editing, stale, unsaved, size], () => [
+  redraw("#course", [course, features, edits, editing, stale, unsaved, size, zero], () => [
     ...featureShapes(features, size, look),
     ...editShapes(editing ? edits : [], size, look("edits")),
     ...courseShapes(editing ? draftedCourse() : course, size, look),
@@ -64,10 +67,12 @@ function drawCourse({ run, task, tab, draft }, size) {
 function place(selector, picture, raw) {
   show(selector, picture);
   const image = $(selector);
-  if (!picture || image.getAttribute("href") === picture.url) return;
-  const [left, right, bottom, top] = picture.extent;
-  const box = { x: left, y: raw ? 0 : -top, width: right - left, height: top - bottom };
-  for (const [name, value] of Object.entries({ ...box, href: picture.url })) image.setAttribute(name, value);
+  if (!picture) return;
+  const [left, right, bottom, top] = picture.extent, [x, y] = onStage([left, top]);
+  const box = { x, y: raw ? 0 : y, width: right - left, height: top - bottom };
+  for (const [name, value] of Object.entries({ ...box, href: picture.url })) {
+    if (image.getAttribute(name) !== String(value)) image.setAttribute(name, value);
+  }
   if (selector === "#backdrop") $("#stage").setAttribute("viewBox", Object.values(box).join(" "));
 }
 
@@ -76,13 +81,15 @@ export function placeOf(event) {
   const at = new DOMPoint(event.clientX, event.clientY).matrixTransform($("#stage").getScreenCTM().inverse());
   const { x, y, width, height } = $("#stage").viewBox.baseVal;
   const within = (value, least, span) => Math.min(Math.max(value, least), least + span);
-  return [within(at.x, x, width), -within(at.y, y, height)].map((n) => Number(n.toFixed(3)));
+  return [zero[0] + within(at.x, x, width), zero[1] - within(at.y, y, height)].map((n) => Number(n.toFixed(3)));
 }
 
 onUpdate((page) => {
   const { path, raw, live } = backdrop(), { layers, run, round } = page;
   const picture = page.pictures.backdrop?.path === path ? page.pictures.backdrop : null;
-  const floor = Boolean(picture && !raw), size = (picture?.extent[1] ?? 1) / 42;
+  const [left, right, bottom] = picture?.extent ?? [0, 1, 0];
+  const floor = Boolean(picture && !raw), size = (right - left) / 42;
+  zero = [left, bottom].map((n) => 100 * Math.round(n / 100));
   show("#stage", picture);
   show("#layers", floor && run);
   show("#value-key", layers.values);
@@ -95,7 +102,7 @@ onUpdate((page) => {
   if (floor) drawCourse(page, size);
   else redraw("#course", null, () => []);
   const poses = floor && round?.poses ? round.poses.slice(0, (page.moment ?? Infinity) + 1) : [];
-  redraw("#track", [poses, layers.path, size], () => poses.length === 0 ? [] : [
+  redraw("#track", [poses, layers.path, size, zero], () => poses.length === 0 ? [] : [
     svg("polyline", { class: "path", points: layers.path ? points(poses) : "" }),
     arrow(poses.at(-1), "robot", size),
   ]);

@@ -17,7 +17,8 @@ from surefoot.mission.navigator import MissionNavigator
 from surefoot.mission.obstacles import KnownSkill, Obstacle, Profile, RobotSpec
 from surefoot.navigate import Course
 from surefoot.navigate.app.course import drawn_course
-from surefoot.navigate.app.painting import paint
+from surefoot.navigate.app.grids import grid_of
+from surefoot.navigate.app.painting import paint_on
 from surefoot.robots.tracked.settings import StairsSection
 
 ELBOW_ROOM = 0.06  # wheelbases, for the error in a pose
@@ -55,10 +56,11 @@ def obstacles_of(task: MissionTask) -> list[Obstacle]:
     ]
 
 
-def layout_of(task: MissionTask) -> Layout:
-    course = drawn_course(task)
-    dropout = paint(task.radio.dropout, course.terrain.shape, course.resolution)
-    return Layout(course.allowed, dropout, course.resolution, obstacles_of(task), robot_spec(task))
+def layout_of(task: MissionTask, ground: Course | None = None) -> Layout:
+    """Return the layout on this ground, or else on the course as the task draws it."""
+    ground = ground or drawn_course(task)
+    dropout = paint_on(grid_of(ground), task.radio.dropout)
+    return Layout(ground, dropout, obstacles_of(task), robot_spec(task))
 
 
 def mission_course(task: MissionTask, layout: Layout) -> Course:
@@ -79,7 +81,9 @@ def mission_course(task: MissionTask, layout: Layout) -> Course:
         raise InputError(
             "the goal cannot be reached, even by climbing. An obstacle is climbed from its front, "
             f"the robot's centre stops only {keep_off}, and it drives off nothing over "
-            f"{layout.build.highest_drop:.2f} m (climbing.highest_drop); leave it a way"
+            f"{layout.build.highest_drop:.2f} m (climbing.highest_drop)"
+            + ". A climb or a dropout needs room to turn beside walls" * bool(ground.walls.any())
+            + "; leave it a way"
         )
     return course
 

@@ -132,7 +132,7 @@ class MissionRun(FloorRun[MissionTask]):
 
     @cached_property
     def layout(self) -> Layout:
-        return layout_of(self.manifest.task)
+        return layout_of(self.manifest.task, self.drawn_course())
 
     def finished(self) -> bool:
         return super().finished() or self.blocked()

@@ -21,8 +21,8 @@ from surefoot_sim.tracked import Stairs, Truth, World
 
 
 def covers(area: list[Shape], x: float, y: float) -> bool:
-    outlines = (np.array(shape.outline(), np.float32) for shape in area)
-    return any(cv2.pointPolygonTest(outline, (x, y), False) >= 0 for outline in outlines)
+    outlines = (np.subtract(shape.outline(), (x, y)).astype(np.float32) for shape in area)
+    return any(cv2.pointPolygonTest(outline, (0, 0), False) >= 0 for outline in outlines)
 
 
 def mission_arena(task: MissionTask, rng: np.random.Generator) -> Arena:

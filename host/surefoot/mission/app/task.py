@@ -8,8 +8,8 @@ from surefoot.navigate.app.simulation_settings import SimulationSection
 from surefoot.navigate.app.task import CourseSection, FloorTask, LearningSection, TerrainSection
 from surefoot.robots.settings import MarkerSection
 from surefoot.robots.tracked.settings import MarkedTrackedSection, StairsSection, skid_travel
-from surefoot.settings.section import LOWER_CASE, Section, TaskPaths, metres
-from surefoot.settings.shapes import Area
+from surefoot.settings.section import LOWER_CASE, Position, Section, TaskPaths, metres
+from surefoot.settings.shapes import Area, Shape
 from surefoot_protocol.messages import MOST_RETRACED
 
 TURN, NUDGE = 0.45, 0.15  # radians
@@ -59,6 +59,11 @@ class MissionRobotSection(MarkedTrackedSection):
         return self
 
 
+class PlacedStairsSection(StairsSection):
+    x: Position
+    y: Position = 0.0
+
+
 class ClimbingSection(Section):
     allowed: bool = True
     skills: TaskPaths = ()
@@ -79,7 +84,7 @@ class MissionTask(FloorTask):
     kind = "mission"
     also_reads = ("navigate",)
     course: MissionCourseSection
-    obstacles: tuple[StairsSection, ...] = Field((), max_length=20)
+    obstacles: tuple[PlacedStairsSection, ...] = Field((), max_length=20)
     climbing: ClimbingSection = Field(default_factory=ClimbingSection)
     radio: RadioSection = Field(default_factory=RadioSection)
     terrain: MissionTerrainSection = Field(default_factory=MissionTerrainSection)
@@ -90,6 +95,13 @@ class MissionTask(FloorTask):
     def parts(self) -> dict[str, Any]:
         more = {"obstacles": self.obstacles, "dropout": self.radio.dropout}
         return super().parts() | {part: value for part, value in more.items() if value}
+
+    def surroundings(self) -> dict[str, list[Shape]]:
+        return super().surroundings() | {
+            "obstacles": [Shape(circle=(each.x, each.y, each.rise)) for each in self.obstacles],
+            "radio.dropout": self.radio.dropout,
+            "simulation.dropout": self.simulation.dropout,
+        }
 
     @classmethod
     def robot_section(cls, table: Any) -> Any:

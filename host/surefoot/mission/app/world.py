@@ -18,9 +18,10 @@ from surefoot.mission.navigator import MissionNavigator
 from surefoot.mission.passages import Traversal
 from surefoot.navigate import Course
 from surefoot.navigate.app.rig import FloorRig
-from surefoot.navigate.app.world import RobotWorld
+from surefoot.navigate.app.world import SLIDE, RobotWorld
 from surefoot.navigate.episodes import Arrival, Mishap
 from surefoot.poses.overhead import OverheadCamera
+from surefoot.robots import Travel
 from surefoot.robots.tracked import Option, Skill, Step, TrackedRobot, Until
 from surefoot.robots.tracked.connecting import check_allowed
 from surefoot.robots.tracked.motions import time_allowed
@@ -131,11 +132,20 @@ class MissionWorld(RobotWorld):
         ending = self._robot.run_skill(skill, finish_if_link_drops=traversal.alone).ending
         if ending in ("stopped", "fault"):
             self._robot.check_armed()
+        believed = not self._in_doubt
         for trims_left in range(TRIMS, -1, -1):
             reading = self._robot.sense()
             if "tilted" in (reading.latched, reading.hazard):
                 return self._after("tipped")
             pose, at_once = self._locate()
+            if trims_left == TRIMS and ending == "done" and not self.overhead:
+                run = -traversal.aim if traversal.backwards else traversal.aim
+                gone = math.dist(start[:2], pose[:2])
+                jumps = ["the robot's pose has jumped"] * (gone > SLIDE * traversal.aim)
+                if not self._vouch(start, Travel(run, run), jumps):  # so it must not trim by it
+                    self._check_near()
+                    carried = bool(self._course.ending(self._pose, self._pose))
+                    return Arrival(self._pose, False, carried, indirect=True)
             level = abs(reading.pitch) < LEVEL
             upright = abs(reading.flipper - START_FLIPPER) < 2 * UPRIGHT
             may_trim = trims_left and upright and ending in ("done", "failed")
@@ -146,7 +156,12 @@ class MissionWorld(RobotWorld):
         safe = level and upright and self._course.allows(pose)
         # A run that was not made may count as a failure, but never as a success.
         by_luck = ending != "done" and safe and traversal.gone(start, pose) > traversal.entry
-        trusted = at_once and not by_luck and ending not in ("link_lost", "refused", "unknown")
+        trusted = (
+            believed
+            and at_once
+            and not by_luck
+            and ending not in ("link_lost", "refused", "unknown")
+        )
         return Arrival(pose, trusted, indirect=True, mishap=None if safe else "stuck")
 
     def _trim(self, traversal: Traversal, start: Pose, pose: Pose, level: bool) -> float:

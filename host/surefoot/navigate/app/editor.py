@@ -2,7 +2,6 @@
 
 import tomllib
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -19,21 +18,32 @@ from surefoot.navigate.app.course import (
     check_in_view,
     drawn_course,
     floor_in,
+    floor_on,
     stale_parts,
     surveyed_course,
-    unseen_floor,
 )
-from surefoot.navigate.app.task import FloorTask, TerrainEdit, TerrainSection
+from surefoot.navigate.app.grids import Grid, grid_of
+from surefoot.navigate.app.layers import check_maps, map_picture
+from surefoot.navigate.app.ros_map import OccupancyMap, read_ros_map
+from surefoot.navigate.app.task import FloorTask, MapSection, TerrainEdit, TerrainSection
 from surefoot.navigate.app.terrain import edited
 from surefoot.settings.editing import rewrite, with_settings
-from surefoot.settings.loading import MOST_BYTES, load, validate
+from surefoot.settings.loading import MOST_BYTES, from_toml, load, read_toml, validate
+from surefoot.settings.section import Section, TaskPath, value_of
 from surefoot.settings.shapes import extent_of
 from surefoot.setup.calibrating import coordinates_of
 from surefoot.tasks.coordinates import as_setting
 from surefoot.vision.calibration import Calibration
 from surefoot.vision.camera import next_picture
+from surefoot.vision.labels import with_walls
 
-BLANK_FLOOR, BLANK_MARGIN = (4.0, 3.0), 0.5  # metres to draw on, where no camera sees the floor
+# Metres to draw on, where no camera sees the floor.
+BLANK_FLOOR, BLANK_MARGIN = ((-2.0, -2.0), (3.5, 2.5)), 0.5
+
+
+class _Maps(Section):
+    course: TaskPath | None = None
+    terrain: MapSection | None = None
 
 
 class CourseEditor:
@@ -47,13 +57,45 @@ class CourseEditor:
 
     def floor(self) -> pictures.Encoded:
         """Return the floor from straight above, to draw on."""
-        if not self._lab.setup.pose:
-            return pictures.floor_from_frame(*self._view())
-        span = np.array(BLANK_FLOOR)
-        with suppress(InputError):  # there may be no course yet
-            span = np.add(extent_of(self.task().course.bounds)[2:], BLANK_MARGIN)
-        shape = np.ceil(span[::-1] / (resolution := span.max() / pictures.LONGEST_SIDE))
-        return pictures.stored_floor(unseen_floor(shape.astype(int).tolist()), resolution)
+        ros_map, terrain_map = self._maps()
+        if self._lab.setup.pose:
+            grid = self._canvas(ros_map, terrain_map)
+            floor = floor_on(grid, terrain_map)
+        else:
+            floor, resolution, origin = pictures.floor_from_frame(*self._view())
+            grid = Grid(floor.shape[:2], resolution, origin)
+        if ros_map:
+            free, occupied = ros_map.on(grid)
+            floor[~free] //= 2
+            floor = with_walls(floor, occupied)
+        return pictures.stored_floor(floor, grid.resolution, grid.origin)
+
+    def _maps(self) -> tuple[OccupancyMap | None, MapSection | None]:
+        """Return the task's maps, which are needed to draw on before its course is whole."""
+        path = self._lab.task.path
+        table = read_toml(path)
+        given = {
+            name: value_of(section, "map")
+            for name in ("course", "terrain")
+            if isinstance(section := value_of(table, name), dict)
+        }
+        maps = from_toml(_Maps, given, path)
+        return read_ros_map(maps.course) if maps.course else None, maps.terrain
+
+    def _canvas(self, ros_map: OccupancyMap | None, terrain_map: MapSection | None) -> Grid:
+        """Return cells over the bounds, or else a map, or else some floor around zero."""
+        try:
+            box = np.reshape(extent_of(self.task().course.bounds), (2, 2))
+        except InputError:  # there may be no course yet
+            box = np.array(BLANK_FLOOR)
+            if ros_map:
+                box = np.reshape(ros_map.free_box(), (2, 2))
+            elif terrain_map:
+                grid = map_picture(terrain_map)[1]
+                box = grid.centres_of(np.array([(0, 0), grid.shape]) - 0.5)
+        span, (x, y) = box[1] - box[0] + 2 * BLANK_MARGIN, (box[0] - BLANK_MARGIN).tolist()
+        resolution = span.max() / pictures.LONGEST_SIDE
+        return Grid(tuple(np.ceil(span[::-1] / resolution).astype(int)), resolution, (x, y))
 
     def _view(self) -> tuple[Picture, Calibration]:
         if self._lab.setup.robot.simulated:
@@ -87,7 +129,7 @@ class CourseEditor:
         def check(task: FloorTask) -> None:
             """Check the new edits alone, so that old ones that lie off the course can be undone."""
             blank = drawn_course(task)
-            edited(blank.terrain, [edit for edit in edits if edit not in saved], blank.resolution)
+            edited(blank.terrain, [edit for edit in edits if edit not in saved], grid_of(blank))
 
         tables = {"edits": [edit.model_dump(exclude_defaults=True, mode="json") for edit in edits]}
         coordinates = coordinates_of(self._lab.setup)
@@ -95,18 +137,23 @@ class CourseEditor:
 
     def find_terrain(self) -> None:
         """Photograph the floor, and refuse if a run could not find its terrains."""
-        self._photo = self._view()
+        self._photo = None if self._lab.setup.pose else self._view()
         self.terrain()
 
     def terrain(self) -> pictures.Encoded:
         """Return the terrains that a run of the saved task would make of the photograph."""
         task, photo = self.task(), self._photo
-        if not photo or photo[1].coordinates != coordinates_of(self._lab.setup):
+        if task.pose:
+            blank, calibration = blank_course(task), None
+            floor = floor_on(grid_of(blank), task.terrain.map)
+        elif not photo or photo[1].coordinates != coordinates_of(self._lab.setup):
             raise NotFoundError("no terrains have been found under this calibration; find them")
-        picture, calibration = self._view() if task.robot.simulated else photo
-        blank = blank_course(task)
-        course = surveyed_course(task, blank, calibration, floor_in(picture, calibration, blank))
-        return pictures.terrain_overlay(course.terrain, course.allowed, course.resolution)
+        else:
+            picture, calibration = self._view() if task.robot.simulated else photo
+            floor = floor_in(picture, calibration, blank := blank_course(task))
+        check_maps(task, blank, calibration)
+        course = surveyed_course(task, blank, calibration, floor)
+        return pictures.terrain_overlay(course.terrain, course.allowed, *grid_of(course)[1:3])
 
     def _simulated_view(self, task: FloorTask) -> tuple[Picture, Calibration]:
         scene = task.model_dump(exclude={"course", "learning", "terrain"}), task.course.bounds
@@ -159,4 +206,4 @@ class CourseEditor:
 
 
 def _keeps_any_of(new: Any, old: Any) -> bool:
-    return any(item in (old or ()) for item in new) if isinstance(new, list) else new == old
+    return any(item in old for item in new) if type(new) is type(old) is list else new == old

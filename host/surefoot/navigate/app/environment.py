@@ -14,6 +14,7 @@ from surefoot.errors import DeviceError
 from surefoot.geometry import Pose
 from surefoot.navigate import Course
 from surefoot.navigate.app.course import blank_course, check_in_view, floor_in, surveyed_course
+from surefoot.navigate.app.layers import check_maps
 from surefoot.navigate.app.rig import FloorRig
 from surefoot.navigate.app.simulated import simulated_floor_rig
 from surefoot.navigate.app.task import NavigateTask
@@ -103,13 +104,14 @@ class NavigateEnv(gymnasium.Env[Floats, np.int64]):
         """Find the terrains in a photograph, as a run does."""
         blank, calibration = self._blank, self._camera.calibration
         check_in_view(self.task.course, calibration)
+        check_maps(self.task, blank, calibration)
         floor = floor_in(self._world.photograph_floor(self._camera), calibration, blank)
         return surveyed_course(self.task, blank, calibration, floor)
 
     def _observation(self, pose: Pose) -> Floats:
         course = self.course
         size = np.multiply(course.terrain.shape[::-1], course.resolution)
-        place = np.clip(2 * np.divide(pose[:2], size) - 1, -1, 1)
+        place = np.clip(2 * np.subtract(pose[:2], course.origin) / size - 1, -1, 1)
         underfoot = np.equal(course.labels, course.terrain_at(course.nearest_allowed(pose)))
         facing = math.cos(pose.heading), math.sin(pose.heading)
         return np.concatenate([place, facing, underfoot], dtype=np.float32)

@@ -13,11 +13,13 @@ from surefoot.navigate.app.course import (
     check_coordinates,
     check_in_view,
     floor_in,
+    floor_on,
     surveyed_course,
-    unseen_floor,
 )
+from surefoot.navigate.app.grids import grid_of
 from surefoot.navigate.app.inheritance import Inheritance, floor_of
-from surefoot.navigate.app.painting import Disc, paint, painted_over
+from surefoot.navigate.app.layers import check_maps
+from surefoot.navigate.app.painting import Disc, paint_on, painted_over
 from surefoot.navigate.app.rig import FloorRig
 from surefoot.navigate.app.run import FloorRun
 from surefoot.navigate.app.terrain import painted_terrain
@@ -41,6 +43,10 @@ class FloorExperiment:
     def __init__(self, run: FloorRun[Any]) -> None:
         self._run, self._task = run, run.manifest.task
         self._blank = blank_course(self._task)
+        if not run.has_floor:
+            check_maps(self._task, self._blank, None)
+        elif self._task.course.map:
+            run.check_same_map()
         earlier = None if run.has_floor else self._task.learning.earlier
         self._inheritance = Inheritance(earlier, self._task) if earlier else None
         run.agent()  # a plug-in that cannot be imported is named before the robot is touched
@@ -76,11 +82,12 @@ class FloorExperiment:
         check_in_view(task.course, calibration)
         if not self._run.has_floor:  # refuses a bad picture before anyone has walked anywhere
             painted_terrain(task.terrain, self._blank, calibration)
+            check_maps(task, self._blank, calibration)
 
     def _survey(self, world: RobotWorld, console: Console) -> Course:
         """Return the course with its terrains: as the run stored it, or else found and stored."""
         run, camera, blank = self._run, world.overhead, self._blank
-        photo, floor, hidden = None, unseen_floor(blank.terrain.shape), list[Disc]()
+        photo, hidden, grid = None, list[Disc](), grid_of(blank)
         if camera:
             photo = world.photograph_floor(camera)
             floor, radius = (
@@ -88,13 +95,17 @@ class FloorExperiment:
                 HIDES * self._task.robot.marker.size,
             )
             hidden = [(x, y, radius) for x, y, _ in camera.places_in(photo) if console.unattended]
+            if run.has_floor:
+                return self._same_course(floor, hidden)
+        elif run.has_floor:
+            return run.load_floor()[0]
         else:
-            console.say("No camera is used, so the only terrains are those of terrain.edits.")
-        if run.has_floor:
-            return self._same_course(floor, hidden) if camera else run.load_floor()[0]
+            floor = floor_on(grid, self._task.terrain.map)
+            if not self._task.terrain.map:
+                console.say("No camera is used, so the only terrains are those of terrain.edits.")
         if hidden:
             console.say("The floor under the robot is taken to be like that around it.")
-        floor, earlier = painted_over(floor, hidden, blank.resolution), self._inheritance
+        floor, earlier = painted_over(floor, hidden, grid), self._inheritance
         course = surveyed_course(self._task, blank, camera.calibration if camera else None, floor)
         inherited = earlier.samples_for(course, floor, console.say) if earlier else []
         run.save_floor(course, photo, floor, inherited, hidden)
@@ -111,12 +122,11 @@ class FloorExperiment:
         """Return the stored course, unless the floor has changed where both pictures show it."""
         course, before = self._run.load_floor()
         unseen = [Shape(circle=disc) for disc in (*hidden, *self._run.hidden_floor())]
-        floor = np.where(
-            paint(unseen, floor.shape[:2], course.resolution)[..., None], before, floor
-        )
+        floor = np.where(paint_on(grid_of(course), unseen)[..., None], before, floor)
         places, share = changed_places(floor_of(course, before), floor)
         if share > MOST_CHANGE:
             x, y = places[np.linalg.norm(places - places.mean(axis=0), axis=1).argmin()]
+            x, y = np.add((x, y), course.origin)
             raise InputError(
                 f"the floor has changed since the run began: {share:.0%} of it looks different, "
                 f"around ({x:.2f}, {y:.2f}). Put it back as in {self._run.path / 'photo.png'}, "

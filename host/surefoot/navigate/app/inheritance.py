@@ -22,6 +22,7 @@ NO_MATTER = (
     "name",
     "min_volts",
     "noise",
+    "footprint",
     "deadline",
     *(key.partition(".")[2] for key in LINKS),
 )

@@ -22,12 +22,14 @@ from surefoot.navigate.app.course import (
     stale_parts,
 )
 from surefoot.navigate.app.editor import CourseEditor
+from surefoot.navigate.app.grids import grid_of
 from surefoot.navigate.app.run import AnyFloorTask, FloorRun
 from surefoot.navigate.app.task import FloorTask, NavigateTask, TerrainEdit
 from surefoot.navigate.episodes import Stepped
 from surefoot.settings.loading import overridden
 from surefoot.settings.shapes import Area
 from surefoot.tasks.coordinates import CoordinatesSection
+from surefoot.vision.labels import with_walls
 
 MOST_OUTCOMES = 150  # in each cloud
 
@@ -73,11 +75,11 @@ class FloorView(RunView[FloorRun[Any]]):
 
     def floor(self) -> pictures.Encoded:
         course, picture = self._floor
-        return pictures.stored_floor(picture, course.resolution)
+        return pictures.stored_floor(with_walls(picture, course.walls), *grid_of(course)[1:3])
 
     def terrain(self) -> pictures.Encoded:
         course = self._floor[0]
-        return pictures.terrain_overlay(course.terrain, course.allowed, course.resolution)
+        return pictures.terrain_overlay(course.terrain, course.allowed, *grid_of(course)[1:3])
 
     def values(self) -> pictures.Encoded:
         """Return the value map, from a learner that the viewers share, told the same steps."""
@@ -124,7 +126,11 @@ class FloorPage(KindPage[AnyFloorTask]):
     def describe(self, task: AnyFloorTask, coordinates: str) -> dict[str, Any]:
         stale = {part: task.course.made_in(part) for part in stale_parts(task, coordinates)}
         agents = [*self.agents, *task.plugins()]
-        return drawing_of(task) | {"stale": stale, "agents": agents}
+        return drawing_of(task) | {
+            "stale": stale,
+            "agents": agents,
+            "has_map": bool(task.terrain.map),
+        }
 
     def chosen(self, task: AnyFloorTask, options: FloorOptions, folder: Folder) -> AnyFloorTask:
         earlier = folder.run(options.earlier) if options.earlier else None
@@ -191,7 +197,7 @@ def _latest(outcomes: list[Displacement]) -> list[list[float]]:
 
 def drawing_of(task: FloorTask) -> dict[str, Any]:
     """Return all that the page draws of a task, alike for the task file and for a run."""
-    parts = {"bounds", "forbidden", "goal", "start"}
+    parts = {"bounds", "forbidden", "walls", "goal", "start"}
     return {
         "course": task.course.model_dump(include=parts, exclude_none=True),
         "edits": [edit.model_dump(exclude_defaults=True) for edit in task.terrain.edits],
@@ -204,6 +210,7 @@ class Drawing(RequestBody):
 
     bounds: Area
     forbidden: Area = Field([])
+    walls: Area | None = None  # None leaves them as they are
     goal: Area
     start: tuple[float, float, float]
     coordinates: CoordinatesSection | None = None

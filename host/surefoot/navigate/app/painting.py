@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from surefoot.arrays import Mask, Picture
+from surefoot.navigate.app.grids import Grid
 from surefoot.settings.shapes import Shape
 
 Disc = tuple[float, float, float]  # x, y and radius, in metres
@@ -28,13 +29,17 @@ def paint(
     return mask.view(bool)
 
 
-def painted_over(floor: Picture, discs: Sequence[Disc], resolution: float) -> Picture:
+def paint_on(grid: Grid, area: list[Shape]) -> Mask:
+    return paint(area, grid.shape, grid.resolution, grid.origin)
+
+
+def painted_over(floor: Picture, discs: Sequence[Disc], grid: Grid) -> Picture:
     """Return a floor with each disc filled by mirror images of the ground at its rim."""
     if not discs:
         return floor
     rows, cols = np.indices(floor.shape[:2], np.float32)
     sources = np.asarray(cols + 1j * rows)
-    for x, y, radius in np.divide(discs, resolution):
+    for x, y, radius in np.subtract(discs, (*grid.origin, 0)) / grid.resolution:
         away = sources - (centre := complex(x, y))
         rim = RIM * radius
         outside = rim - abs((radius - abs(away)) % (2 * rim) - rim)  # to and fro across the rim

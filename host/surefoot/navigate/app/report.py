@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
+from scipy.ndimage import maximum_filter
 
 from surefoot.arrays import Floats, Picture
 from surefoot.navigate import Course
@@ -18,11 +19,12 @@ from surefoot.navigate.agents.agent import ValueMap
 from surefoot.navigate.app.history import EPISODE_ENDINGS, FloorHistory
 from surefoot.navigate.app.run import NavigateRun
 from surefoot.runs.report import write_page
-from surefoot.vision.labels import PALETTE, overlay
+from surefoot.vision.labels import PALETTE, WALL, overlay, with_walls
 
 MAP_SIZE = (6.4, 4.9)  # inches
 MAP_CELLS = 900  # along the longer side; more could not be seen
 MAP_MARGIN = 0.05  # metres
+FAR_FROM_ZERO = 100  # metres, beyond which fewer numbers fit along an axis
 MOST_PATHS = 200
 MOST_OUTCOMES = 400  # in each cloud
 CLOUD_COLUMNS = 3
@@ -54,12 +56,14 @@ class FloorMaps:
         self._course = course
         self._thin = np.s_[:: (step := -(-max(course.terrain.shape) // MAP_CELLS)), ::step]
         self._floor = np.ascontiguousarray(floor[self._thin])
-        rows, cols = course.terrain.shape
-        self._extent = (0.0, cols * course.resolution, 0.0, rows * course.resolution)
+        (rows, cols), (x, y), side = course.terrain.shape, course.origin, course.resolution
+        self._extent = (x, x + cols * side, y, y + rows * side)
+        # Thinning alone could skip a thin wall.
+        self._walls = maximum_filter(course.walls, step)[self._thin]
 
     def terrain(self) -> Figure:
         figure, _ = self._base(overlay(self._floor, self._course.terrain[self._thin]))
-        _terrain_legend(figure, self._course.labels)
+        _terrain_legend(figure, self._course.labels, walls=bool(self._walls.any()))
         return figure
 
     def paths(self, history: FloorHistory) -> Figure:
@@ -108,15 +112,19 @@ class FloorMaps:
         course = self._course
         allowed, goal = course.allowed[self._thin], course.goal[self._thin]
         dimmed = np.where(allowed[..., None], backdrop, backdrop // 3 + 30)
-        axes.imshow(dimmed[..., ::-1], origin="lower", extent=self._extent)
+        axes.ticklabel_format(useOffset=False, style="plain")
+        if abs(self._extent[0]) > FAR_FROM_ZERO:
+            axes.locator_params("x", nbins=4)
+        axes.imshow(with_walls(dimmed, self._walls)[..., ::-1], origin="lower", extent=self._extent)
         for mask, colour in ((allowed, "black"), (goal, "#00d084")):
             if mask.any() and min(mask.shape) > 1:
                 axes.contour(
                     mask, [0.5], colors=colour, linewidths=1.6, origin="lower", extent=self._extent
                 )
-        xs, ys = (np.flatnonzero(course.allowed.any(axis)) * course.resolution for axis in (0, 1))
-        axes.set_xlim(max(xs[0] - MAP_MARGIN, 0), self._extent[1])
-        axes.set_ylim(max(ys[0] - MAP_MARGIN, 0), self._extent[3])
+        shown = course.allowed | course.walls
+        x, y = (shown.any(axis).argmax() * course.resolution - MAP_MARGIN for axis in (0, 1))
+        axes.set_xlim(self._extent[0] + max(x, 0), self._extent[1])
+        axes.set_ylim(self._extent[2] + max(y, 0), self._extent[3])
         return figure, axes
 
 
@@ -184,6 +192,7 @@ def _draw_cloud(axes: Axes, cloud: Floats, colour: str) -> None:
     )
 
 
-def _terrain_legend(figure: Figure, labels: list[int]) -> None:
+def _terrain_legend(figure: Figure, labels: list[int], *, walls: bool = False) -> None:
     keys = [Patch(color=PALETTE[n % len(PALETTE)], label=f"terrain {n}") for n in labels]
+    keys += [Patch(color=WALL, label="wall")] * walls
     figure.legend(handles=keys, **LEGEND)

@@ -12,19 +12,27 @@ from pydantic import TypeAdapter, ValidationError
 
 from surefoot.arrays import Picture
 from surefoot.errors import InputError
-from surefoot.files import atomic_write
 from surefoot.geometry import Pose
 from surefoot.navigate import Course, Navigator
 from surefoot.navigate.agents import AGENTS
 from surefoot.navigate.agents.agent import PluginAgent
 from surefoot.navigate.app.agents import built_in_agent
-from surefoot.navigate.app.course import blank_course, check_coordinates, check_in_view
+from surefoot.navigate.app.course import (
+    blank_course,
+    check_coordinates,
+    check_in_view,
+    drawn_course,
+    grid_for,
+)
+from surefoot.navigate.app.course_file import load_course, save_course
+from surefoot.navigate.app.grids import grid_of, resampled
 from surefoot.navigate.app.history import (
     EPISODE_ENDINGS,
     EpisodeNarrator,
     FloorHistory,
     TerrainSample,
 )
+from surefoot.navigate.app.layers import check_maps
 from surefoot.navigate.app.painting import Disc
 from surefoot.navigate.app.rig import open_floor_rig
 from surefoot.navigate.app.task import FloorTask, NavigateTask
@@ -37,7 +45,7 @@ from surefoot.runs.record import Event, EventFormat
 from surefoot.runs.run import Run
 from surefoot.setup.calibrating import calibration_of
 from surefoot.tasks.devices import RealDevices
-from surefoot.vision.labels import overlay
+from surefoot.vision.labels import overlay, with_walls
 from surefoot.vision.pictures import read_picture, write_picture
 
 if TYPE_CHECKING:
@@ -79,11 +87,12 @@ class FloorRun(Run[AnyFloorTask]):
     def check_task(task: FloorTask, file: Path) -> str:
         for name in task.plugins():
             Plugin(AGENTS, name, file.parent, task.learning.deadline)
-        course = blank_course(task)
+        course, calibration = blank_course(task), None
         if task.camera and task.camera.calibration.exists() and not task.pose:
             calibration = calibration_of(task.camera, side_view=False)
             check_coordinates(task, calibration)
             check_in_view(task.course, calibration)
+        check_maps(task, course, calibration)
         return f"a course of {course.allowed.sum() * course.resolution**2:.2f} square metres"
 
     def carry_on(self, devices: RealDevices, console: Console) -> None:
@@ -144,30 +153,47 @@ class FloorRun(Run[AnyFloorTask]):
         if photo is not None:
             write_picture(self.path / "photo.png", photo)
         write_picture(self.path / "floor.png", floor[::-1])
-        write_picture(self.path / "terrain.png", overlay(floor, course.terrain)[::-1])
+        write_picture(
+            self.path / "terrain.png",
+            with_walls(overlay(floor, course.terrain), course.walls)[::-1],
+        )
         if hidden:
             (self.path / "hidden.json").write_text(json.dumps(hidden), encoding="utf-8")
         if self.manifest.task.learning.earlier:
             samples = TypeAdapter(list[TerrainSample]).dump_json(list(inherited))
             (self.path / "inherited.json").write_bytes(samples)
-        arrays = {
-            name: getattr(course, name) for name in ("terrain", "allowed", "goal", "resolution")
-        }
-        with atomic_write(
-            self.path / "course.npz"
-        ) as draft:  # last, since it says that all are there
-            np.savez_compressed(draft, **arrays)
+        if self.manifest.task.course.map:
+            save_course(self.path / "map.npz", drawn_course(self.manifest.task))
+        save_course(self.path / "course.npz", course)  # last, since it says that all are there
 
     def load_floor(self) -> tuple[Course, Picture]:
-        try:
-            with np.load(self.path / "course.npz") as arrays:
-                course = Course(**arrays, footprint=self.manifest.task.robot.footprint)
-        except Exception as error:  # numpy, zipfile and zlib each have their own kinds
+        task = self.manifest.task
+        course = load_course(self.path / "course.npz").replace(footprint=task.robot.footprint)
+        floor = read_picture(self.path / "floor.png")[::-1]
+        if task.course.map or (grid := grid_for(task)).origin == course.origin:
+            return course, floor
+        # Runs from before courses had an origin hold all the floor from zero.
+        stored = {"terrain": course.terrain, "allowed": course.allowed, "goal": course.goal}
+        cut = {k: resampled(v.astype(np.uint8), grid_of(course), grid) for k, v in stored.items()}
+        return (
+            course.replace(**cut, origin=grid.origin, walls=None),
+            resampled(floor, grid_of(course), grid),
+        )
+
+    def drawn_course(self) -> Course:
+        """Return the task's course as it was when the run began, even if its map is gone."""
+        task = self.manifest.task
+        is_stored = task.course.map and self.has_floor
+        return load_course(self.path / "map.npz") if is_stored else drawn_course(task)
+
+    def check_same_map(self) -> None:
+        then, now = self.drawn_course(), drawn_course(self.manifest.task)
+        masks = (then.allowed, now.allowed), (then.walls, now.walls)
+        if then.origin != now.origin or not all(np.array_equal(*pair) for pair in masks):
             raise InputError(
-                f"{self.path} has no sound course.npz: it is damaged, or the run stopped before "
-                "it saw the floor"
-            ) from error
-        return course, read_picture(self.path / "floor.png")[::-1]
+                f"{self.manifest.task.course.map} has changed since {self.path} began; put it "
+                "back, or start a new run with --from"
+            )
 
     def hidden_floor(self) -> list[Disc]:
         """Return where the robot stood in the photograph of an unattended run."""
@@ -243,5 +269,5 @@ def _read(path: Path, kind: Any) -> Any:
 
 def _place_on(course: Course, label: int) -> Pose:
     deepest = clearance_in((course.terrain == label) & course.allowed).argmax()
-    row, col = np.add(np.unravel_index(deepest, course.terrain.shape), 0.5) * course.resolution
-    return Pose(col, row, 0.0)
+    x, y = course.centres_of(np.unravel_index(deepest, course.terrain.shape))
+    return Pose(x, y, 0.0)

@@ -1,12 +1,14 @@
 """The task file of `surefoot navigate`, and the part of it that missions share."""
 
 import math
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 
 from pydantic import (
     BeforeValidator,
     Field,
     FieldSerializationInfo,
+    ValidationInfo,
     field_serializer,
     model_validator,
 )
@@ -16,14 +18,16 @@ from surefoot.navigate.agents import AGENTS
 from surefoot.navigate.app.simulation_settings import SimulationSection
 from surefoot.settings.section import (
     Angle,
-    Coordinate,
     Point,
+    Position,
     Section,
     TaskPath,
+    beside_task,
     metres,
     plugin_name,
+    value_of,
 )
-from surefoot.settings.shapes import Area, extent_of
+from surefoot.settings.shapes import WIDEST, Area, Shape, extent_of
 from surefoot.tasks.coordinates import CoordinatesSection
 from surefoot.tasks.task import Task
 
@@ -33,13 +37,15 @@ if TYPE_CHECKING:
 
 
 class CourseSection(Section):
-    """The `[course]` table: the bounds of the robot's centre, its start and its goal."""
+    """The `[course]` table: the bounds of the robot's centre, walls, a start and a goal."""
 
     most_cells: ClassVar[int] = 25_000_000
     bounds: Area
     forbidden: Area = Field([])
+    walls: Area = Field([])
+    map: TaskPath | None = None  # a ROS map's YAML file
     goal: Area
-    start: tuple[Coordinate, Coordinate, Angle]
+    start: tuple[Position, Position, Angle]
     resolution: Annotated[float, Field(ge=0.0005), metres(0.2)] = 0.003
     coordinates: CoordinatesSection | None = None
 
@@ -47,17 +53,32 @@ class CourseSection(Section):
         """Return the id of the calibration that a part was drawn under; None for the current."""
         return getattr(self.coordinates, part) if self.coordinates else None
 
+    @model_validator(mode="wrap")
+    @classmethod
+    def _fill_in_from_map(cls, table: Any, validate: Any, info: ValidationInfo) -> Any:
+        """Take the bounds and resolution from a map. A run stores them, and so needs no file."""
+        if isinstance(table, dict) and isinstance(name := value_of(table, "map"), str):
+            lacking = [key for key in ("bounds", "resolution") if value_of(table, key) is None]
+            if lacking:
+                from surefoot.navigate.app.ros_map import read_ros_map  # which loads OpenCV
+
+                found = read_ros_map(beside_task(Path(name), info))
+                own = {"bounds": {"box": found.free_box()}, "resolution": found.grid.resolution}
+                table = table | {key: own[key] for key in lacking}
+        return validate(table)
+
     @model_validator(mode="after")
     def _check_areas(self) -> Self:
         for name in ("bounds", "goal"):
             if not getattr(self, name):
                 raise ValueError(f"{name} is empty; give a box, circle or polygon")
         least_x, least_y, most_x, most_y = extent_of(self.bounds)
-        if min(least_x, least_y) < 0:
-            raise ValueError("bounds go below zero; measure from the floor's lower left corner")
-        if most_x * most_y / self.resolution**2 > self.most_cells:
+        width, height = most_x - least_x, most_y - least_y
+        if max(width, height) > WIDEST:
+            raise ValueError(f"bounds span over {WIDEST:g}; give metres, not millimetres")
+        if width * height / self.resolution**2 > self.most_cells:
             raise ValueError(
-                f"{most_x:g} m by {most_y:g} m is over {self.most_cells:,} cells; "
+                f"{width:g} m by {height:g} m is over {self.most_cells:,} cells; "
                 "use a coarser resolution"
             )
         return self
@@ -81,6 +102,34 @@ class TerrainEdit(Section):
         return self
 
 
+PixelSize = Annotated[float, Field(ge=0.0001), metres(10)]
+
+
+class MapSection(Section):
+    """A picture of the floor from straight above, with its lower left corner at `origin`."""
+
+    file: TaskPath
+    origin: Point
+    resolution: PixelSize
+
+
+class LayerSection(Section):
+    """A further map: placed as a `MapSection` is, or else aligned with the camera's picture."""
+
+    file: TaskPath
+    origin: Point | None = None
+    resolution: PixelSize | None = None
+    classes: bool = False  # its numbers are names, and not amounts
+    missing: float | None = None  # the number that stands for no value
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if (self.origin is None) != (self.resolution is None):
+            raise ValueError("give both origin and resolution, or neither for the camera's view")
+        return self
+
+
+LayerName = Annotated[str, Field(pattern=r"^\w[\w -]{0,39}$")]
 PAPER_AGENTS = ("ram-rmax", "rmax", "fitted-q")
 PAPER_RULES = {"smallest_region": 0.036, "rare_share": 0.1}  # 4,000 pixels of 3 mm, and a tenth
 WHEEL_RULES = {"smallest_region": 0.0016, "rare_share": 0.0}  # 4 cm square could hold a wheel
@@ -88,6 +137,8 @@ WHEEL_RULES = {"smallest_region": 0.0016, "rare_share": 0.0}  # 4 cm square coul
 
 class TerrainSection(Section):
     labels: TaskPath | None = None
+    map: MapSection | None = None
+    layers: dict[LayerName, LayerSection] = Field({}, max_length=16)
     edits: list[TerrainEdit] = Field([], max_length=100)
     smallest_region: float | None = Field(None, ge=0)  # square metres
     rare_share: float | None = Field(None, ge=0, le=0.5)
@@ -128,8 +179,14 @@ class FloorTask(Task):
     def parts(self) -> dict[str, Any]:
         """Return all that the task places on the floor, by its key in `course.coordinates`."""
         parts = {key: getattr(self.course, key) for key in ("bounds", "forbidden", "goal", "start")}
-        parts |= {"edits": self.terrain.edits, "labels": self.terrain.labels}
+        course, terrain = self.course, self.terrain
+        parts |= {"walls": course.walls or course.map, "edits": terrain.edits}
+        parts["labels"] = terrain.labels or terrain.map or terrain.layers
         return {part: value for part, value in parts.items() if value}
+
+    def surroundings(self) -> dict[str, list[Shape]]:
+        """Return the areas besides those of `[course]` and `[terrain]`, by their keys."""
+        return {"simulation.patches": [s for patch in self.simulation.patches for s in patch.area]}
 
     def placed(self) -> object:
         return self.course, self.terrain, self.parts()
@@ -150,6 +207,12 @@ class FloorTask(Task):
         course.check_start(Pose(*self.course.start))
         return course
 
+    def check_pose(self, pose: Pose) -> None:
+        from surefoot.navigate.app.course import drawn_course
+        from surefoot.navigate.navigator import on_course
+
+        on_course(drawn_course(self), pose)
+
     def simulated_rig(self, seed: int, stream: int = 0) -> "FloorRig":
         """Return its rig in the simulator. The robot is not yet connected."""
         from surefoot.navigate.app.simulated import simulated_floor_rig
@@ -168,10 +231,16 @@ class FloorTask(Task):
             raise ValueError(
                 "terrain.smallest_region is larger than the course; give square metres"
             )
-        if self.pose and self.terrain.labels:
-            raise ValueError("terrain.labels is painted on the camera's picture; use terrain.edits")
         areas = {"course.goal": course.goal, "course.forbidden": course.forbidden}
         areas["terrain.edits"] = [shape for edit in self.terrain.edits for shape in edit.area]
+        areas["course.walls"] = course.walls
+        for name, area in (areas | self.surroundings()).items():
+            for left, bottom, right, top in (extent_of([shape]) for shape in area):
+                if max(left - x1, x0 - right, bottom - y1, y0 - top) > WIDEST / 2:
+                    raise ValueError(
+                        f"{name}: a shape lies over {WIDEST / 2:g} m from the bounds; give metres, "
+                        "not millimetres, from the same origin"
+                    )
         corners = [(x, y) for x in (x0, x1) for y in (y0, y1)]
         for name, area in areas.items():
             for x, y, radius in (shape.circle for shape in area if shape.circle):
@@ -180,6 +249,20 @@ class FloorTask(Task):
                         f"{name}: a radius of {radius:g} covers the whole course; "
                         "give metres, not millimetres"
                     )
+        return self
+
+    @model_validator(mode="after")
+    def _check_maps(self) -> Self:
+        terrain = self.terrain
+        if terrain.labels and terrain.map:
+            raise ValueError("give either terrain.labels or terrain.map, not both")
+        if self.pose and terrain.labels:
+            raise ValueError("terrain.labels is painted on the camera's picture; use terrain.map")
+        for name, layer in terrain.layers.items():
+            if self.pose and layer.origin is None:
+                raise ValueError(
+                    f"terrain.layers.{name}: no camera is used, so give its origin and resolution"
+                )
         return self
 
     @model_validator(mode="wrap")

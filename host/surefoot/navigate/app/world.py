@@ -1,17 +1,28 @@
 """A robot and its pose source, as the `World` that the episode loop drives."""
 
 import math
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TypeVar
 
+import numpy as np
+
 from surefoot.arrays import Picture
 from surefoot.errors import DeviceError, InputError, NeedsPersonError, NotSeenError
-from surefoot.geometry import Displacement, Pose, has_moved, outcome_between
+from surefoot.geometry import (
+    HEADING_NOISE,
+    POSITION_NOISE,
+    Displacement,
+    Pose,
+    has_moved,
+    outcome_between,
+)
 from surefoot.navigate import Course
 from surefoot.navigate.app.rig import FloorRig
 from surefoot.navigate.app.task import FloorTask
 from surefoot.navigate.episodes import Arrival
+from surefoot.navigate.navigator import on_course
 from surefoot.poses.overhead import OverheadCamera
 from surefoot.robots import Travel
 from surefoot.runs.record import Paused, Recorder, Resumed
@@ -27,6 +38,8 @@ STALE = 1.0  # seconds after which a pose is checked before it is acted on
 SKID, SPIN = 0.015, 0.2  # metres and radians, beyond what the wheels' travel explains
 NARROWEST = 0.08  # metres between any robot's wheels
 MOST_LAG = 2.0  # seconds that a buffered camera may be behind, beyond the move itself
+PLAIN_TRAVEL = 3 * POSITION_NOISE  # metres of a wheel that must show in the pose
+MOST_VISITED = 1000
 MOST_IDLE_MOVES = 8  # stalled, cut short or not seen to happen, in a row
 
 
@@ -47,6 +60,8 @@ class RobotWorld:
         self._start, self._actions = Pose(*task.course.start), task.robot.actions
         self._near = max(NEAR, 1.5 * task.robot.marker.size)
         self._idle_moves = 0
+        self._visited: deque[Pose] = deque(maxlen=MOST_VISITED)  # in this episode
+        self._in_doubt = False  # a pose source has misled, and has not followed a move since
         self._pose, self._seen_at = self._start, -math.inf
 
     @property
@@ -75,8 +90,11 @@ class RobotWorld:
                 self._rig.operator.place_robot(self._start)
             self._rig.poses.expect_start()
             pose, _ = self._locate(level=True)
+            self._check_near()
             if not (trouble := self._misplacement(pose)):
                 self._rig.poses.confirm_start()
+                self._visited.clear()
+                self._in_doubt = False
                 return pose
             if not present:
                 raise NeedsPersonError(trouble)
@@ -96,12 +114,15 @@ class RobotWorld:
             return f"the robot is not at the start; {', then '.join(ways)}"
         if ending := self._course.ending(pose, pose):
             where = "in the goal" if ending == "goal" else "outside the bounds"
+            if not self._course.clears_walls(pose, np.array([pose]))[0]:
+                where = "too near a wall"
             return f"the robot was put down at ({pose.x:.3f}, {pose.y:.3f}), which is {where}"
         return None
 
     def step(self, action: str) -> Arrival:
         travel, before = Travel(*self._actions[action]), self._pose
         if self._rig.clock.now() > self._seen_at + STALE and self._has_shifted():
+            self._check_near()
             return Arrival(self._pose, False, math.dist(before[:2], self._pose[:2]) > COAST)
         with self._rig.poses.watching() as suspicions:
             ending = self._rig.robot.move(travel).ending
@@ -113,16 +134,37 @@ class RobotWorld:
             suspicions.append("the robot is not where its wheels could have taken it")
         if undisturbed and ending == "done" and any(travel) and self._pose == before:
             suspicions.append("the robot's pose is exactly as it was, so it may be stale")
-        if undisturbed and suspicions:
+        began_in_doubt = self._in_doubt
+        if undisturbed:
+            undisturbed = self._vouch(before, travel if ending == "done" else None, suspicions)
+        self._check_near()
+        carried = math.dist(before[:2], self._pose[:2]) > SLIDE * max(map(abs, travel)) + COAST
+        if not undisturbed and self._course.ending(before, self._pose):
+            carried = True  # neither the goal nor the boundary is then the robot's doing
+        trusted = undisturbed and not (carried or began_in_doubt or ending == "stopped")
+        return Arrival(self._pose, trusted, carried)
+
+    def _vouch(self, before: Pose, travel: Travel | None, suspicions: list[str]) -> bool:
+        """Tell whether the pose can be believed, and pause if not. `travel` is a finished move.
+
+        The camera checks its own pictures for age. Of another source, only the poses tell.
+        """
+        self._visited.append(before)
+        if not self.overhead:
+            if travel and (fault := _source_fault(self._visited, self._pose, travel)):
+                suspicions.append(fault)
+            self._in_doubt = bool(suspicions)
+        if suspicions:
             self._record(Paused(f"{suspicions[0]}. That step does not count"))
             self._rig.operator.stand_clear()
             self._locate(level=True)
             self._record(Resumed())
-        undisturbed = undisturbed and not suspicions
-        carried = math.dist(before[:2], self._pose[:2]) > SLIDE * max(map(abs, travel)) + COAST
-        if not undisturbed and self._course.ending(before, self._pose):
-            carried = True  # neither the goal nor the boundary is then the robot's doing
-        return Arrival(self._pose, undisturbed and not carried and ending != "stopped", carried)
+        return not suspicions
+
+    def _check_near(self) -> None:
+        """Refuse a pose source's pose that is far off the course. A camera sees no such place."""
+        if not self.overhead:
+            on_course(self._course, self._pose)
 
     def _wait_out_lag(self, before: Pose) -> bool:
         """Wait until a lagging camera shows the move. Tell whether the robot stayed in view."""
@@ -175,6 +217,26 @@ class RobotWorld:
                     self._record(Resumed())
                 return seen, reason is None
         raise DeviceError(f"gave up waiting: {reason}")
+
+
+def _source_fault(visited: Sequence[Pose], pose: Pose, travel: Travel) -> str | None:
+    """Return why a pose after a move from the last of `visited` looks stale or false, if it does.
+
+    A robot may well come back to where it has been, but only by going the way that its wheels ran.
+    """
+    outcome = outcome_between(visited[-1], pose)
+    if abs(outcome.turn) > (max(*travel, 0) - min(*travel, 0)) / NARROWEST + SPIN:
+        return "the robot's heading has jumped further than its wheels could have turned it"
+    asked = np.array([sum(travel) / 2, travel.right - travel.left])
+    shown = np.sign(asked) * (outcome.ahead / POSITION_NOISE, outcome.turn / HEADING_NOISE)
+    went_back, went_on = (shown < -1).any(), (shown > 1).any()
+    if max(map(abs, travel)) < PLAIN_TRAVEL or (went_on and not went_back):
+        return None
+    if not has_moved(visited[-1], pose):
+        return "the robot's pose has hardly changed, so it may be stale"
+    if not all(has_moved(earlier, pose) for earlier in visited):
+        return "the robot's pose has gone back to an earlier one, so it may be stale"
+    return None
 
 
 def _is_explained(outcome: Displacement, travel: Travel) -> bool:
