@@ -9,6 +9,7 @@ from surefoot.compiled import compiled
 from surefoot.navigate.masks import CELL_DIAGONAL, depth_in
 
 TOUCH = 0.01  # of the body's radius; a narrower gap may count as none
+MOST_HALVINGS = 100  # which only an absurdly long move reaches
 RIM = 2  # free cells around the array
 
 
@@ -39,29 +40,30 @@ def _clear(
     """Halve the body and the move's duration, until each part is too small to reach a wall."""
     clear = np.ones(len(ends), np.bool_)
     # A part is its middle (along, across, time), and then half its size in each of these.
-    whole = (0.0, 0.0, 0.5, length, width, 0.5)
-    parts = [whole]
+    parts = np.empty((MOST_HALVINGS + 2, 6))
     for index in range(len(ends)):
         start, end = starts[index], ends[index]
         here, move = complex(start[0], start[1]), complex(end[0] - start[0], end[1] - start[1])
         turn = (end[2] - start[2] + math.pi) % math.tau - math.pi
-        parts.clear()
-        parts.append(whole)
-        while parts and clear[index]:
-            along, across, time, long, wide, brief = parts.pop()
+        parts[0], count = (0.0, 0.0, 0.5, length, width, 0.5), 1
+        while count and clear[index]:
+            count -= 1
+            along, across, time, long, wide, brief = parts[count]
             offset, size = complex(along, across), math.hypot(long, wide)
             middle = here + move * time + offset * np.exp(1j * (start[2] + turn * time))
             sweep = brief * (abs(move) + abs(turn) * (abs(offset) + size))
-            if (gap := _gap(depth, middle.real, middle.imag)) > size + sweep:
+            gap = _gap(depth, middle.real, middle.imag)
+            if gap > size + sweep:
                 continue
-            clear[index] = gap > touch
+            clear[index] = gap > touch and count < MOST_HALVINGS
             for way in (-0.5, 0.5):
                 if sweep > max(long, wide):
-                    parts.append((along, across, time + way * brief, long, wide, brief / 2))
+                    parts[count] = along, across, time + way * brief, long, wide, brief / 2
                 elif long > wide:
-                    parts.append((along + way * long, across, time, long / 2, wide, brief))
+                    parts[count] = along + way * long, across, time, long / 2, wide, brief
                 else:
-                    parts.append((along, across + way * wide, time, long, wide / 2, brief))
+                    parts[count] = along, across + way * wide, time, long, wide / 2, brief
+                count += 1
     return clear
 
 
