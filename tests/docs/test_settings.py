@@ -80,7 +80,7 @@ def keys_in(cell):
 
 def agrees(shown, default):
     if shown == "none":
-        return default in (None, [])
+        return default in (None, [], {})
     if shown in PI:
         return default == PI[shown]
     value = tomllib.loads(f"value = {shown.strip('`')}")["value"]

@@ -7,7 +7,7 @@ import numpy as np
 
 from surefoot.arrays import Floats, Ints, Mask, Picture, size_of
 from surefoot.vision.calibration import Calibration
-from surefoot.vision.labels import PALETTE
+from surefoot.vision.labels import PALETTE, enlarged
 from surefoot.vision.trust import lattice
 
 LONGEST_SIDE = 960  # pixels
@@ -46,18 +46,16 @@ def floor_from_frame(picture: Picture, calibration: Calibration) -> tuple[Pictur
 
 def stored_floor(floor: Picture, resolution: float, origin: Origin) -> Encoded:
     extent = _extent(floor.shape, resolution, origin)
-    if (zoom := LONGEST_SIDE // max(floor.shape)) > 1:  # or a browser would blur a map's cells
-        floor = floor.repeat(zoom, axis=0).repeat(zoom, axis=1)
-    return _encode(_shrunk(floor, LONGEST_SIDE)[::-1], "jpeg", extent)
+    return _encode(_shrunk(enlarged(floor, LONGEST_SIDE), LONGEST_SIDE)[::-1], "jpeg", extent)
 
 
 def terrain_overlay(terrain: Ints, allowed: Mask, resolution: float, origin: Origin) -> Encoded:
     step = -(-max(terrain.shape) // LONGEST_SIDE)
     colours = np.array([[*bytes.fromhex(colour[1:])[::-1], 115] for colour in PALETTE], np.uint8)
-    labels = terrain[::step, ::step].astype(np.uint8)
+    labels = enlarged(terrain[::step, ::step].astype(np.uint8), LONGEST_SIDE)
     picture = colours[labels % len(colours)]
     picture[cv2.morphologyEx(labels, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8)) > 0] = 255
-    picture[~allowed[::step, ::step]] = 0
+    picture[~enlarged(allowed[::step, ::step], LONGEST_SIDE)] = 0
     return _encode(picture[::-1], "png", _extent(terrain.shape, resolution, origin))
 
 

@@ -1,5 +1,7 @@
 """Reads terrain labels from a painted picture, and draws labels over a photograph."""
 
+from typing import Any
+
 import cv2
 import numpy as np
 from numpy.typing import NDArray
@@ -36,6 +38,12 @@ def labels_from_paint(painted: Picture) -> NDArray[np.uint8]:
         unknown.view(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
     )
     return np.asarray(labels[~unknown][nearest - 1])
+
+
+def enlarged(cells: NDArray[Any], longest: int) -> NDArray[Any]:
+    """Repeat a coarse map's cells to near this many a side, so that they are drawn sharp."""
+    zoom = max(longest // max(cells.shape[:2]), 1)
+    return cells.repeat(zoom, axis=0).repeat(zoom, axis=1)
 
 
 def with_walls(picture: Picture, walls: Mask) -> Picture:

@@ -177,3 +177,23 @@ def test_a_climb_is_not_offered_where_backing_up_for_it_would_leave_the_bounds()
         return len(passage.predict(np.array([(2.15, 1, 0)])).starts)
 
     assert (offered(1.9), offered(2.05)) == (1, 0)
+
+
+def test_no_passage_takes_the_body_near_a_wall_wherever_the_course_lies():
+    def safe_starts(x, y, walls):
+        course = {"bounds": {"box": [x, y, x + 6, y + 5]}, "start": (x + 1, y + 1.6, 0)}
+        course |= {"goal": {"circle": [x + 5.3, y + 1, 0.3]}, "walls": walls}
+        step = {"x": x + 2.6, "y": y + 1.6, "rise": 0.12, "width": 3.2, "landing": 1.6}
+        task = MissionTask(course=course, obstacles=[step])
+        course = mission_course(task, layout := layout_of(task))
+        climb = MissionNavigator(course, layout, task.robot.actions, [skill()]).passages["climb 1"]
+        poses = np.array([(x + 1.9, y + side, 0) for side in np.arange(0.805, 2.5, 0.1)])
+        starts, ends, weights = climb.predict(poses)
+        for start, own, safe in zip(starts, ends, weights > 0, strict=True):
+            assert course.clears_walls(poses[start], own[safe]).all()
+        return starts[weights.sum(axis=1) > 0.5].tolist()
+
+    x, y = -500_000, 5_000_000
+    assert safe_starts(x, y, []) == safe_starts(0, 0, []) == list(range(17))
+    beside_post = safe_starts(x, y, [{"circle": [x + 3, y + 1.6, 0.02]}])
+    assert {0, 16} <= set(beside_post) <= {*range(5), *range(12, 17)}

@@ -42,9 +42,10 @@ function sketchOf(places) {
 async function drawn(sketch) {
   const { tool, taps } = page;
   if (tool === "repaint" || tool === "new") return edit({ area: [sketch], like: taps[0] });
+  const then = missingParts().length ? "walls" : null;
   await drawPart(tool, sketch);
   // Another tool may have been taken up while it was saving.
-  if (!page.refusal && page.tool === tool) choose(missingParts()[0] ?? (ADDED[tool] ? tool : null));
+  if (!page.refusal && page.tool === tool) choose(missingParts()[0] ?? (ADDED[tool] ? tool : then));
 }
 
 const saveEdits = (edits) => forTaskOnShow(api.put, "terrain/edits", edits);

@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
+from numpy.typing import NDArray
 from scipy.ndimage import maximum_filter
 
 from surefoot.arrays import Floats, Picture
@@ -19,7 +20,7 @@ from surefoot.navigate.agents.agent import ValueMap
 from surefoot.navigate.app.history import EPISODE_ENDINGS, FloorHistory
 from surefoot.navigate.app.run import NavigateRun
 from surefoot.runs.report import write_page
-from surefoot.vision.labels import PALETTE, WALL, overlay, with_walls
+from surefoot.vision.labels import PALETTE, WALL, enlarged, overlay, with_walls
 
 MAP_SIZE = (6.4, 4.9)  # inches
 MAP_CELLS = 900  # along the longer side; more could not be seen
@@ -54,15 +55,15 @@ class FloorMaps:
 
     def __init__(self, course: Course, floor: Picture) -> None:
         self._course = course
-        self._thin = np.s_[:: (step := -(-max(course.terrain.shape) // MAP_CELLS)), ::step]
-        self._floor = np.ascontiguousarray(floor[self._thin])
+        self._step = -(-max(course.terrain.shape) // MAP_CELLS)
+        self._floor = self._shown(floor)
         (rows, cols), (x, y), side = course.terrain.shape, course.origin, course.resolution
         self._extent = (x, x + cols * side, y, y + rows * side)
         # Thinning alone could skip a thin wall.
-        self._walls = maximum_filter(course.walls, step)[self._thin]
+        self._walls = self._shown(maximum_filter(course.walls, self._step))
 
     def terrain(self) -> Figure:
-        figure, _ = self._base(overlay(self._floor, self._course.terrain[self._thin]))
+        figure, _ = self._base(overlay(self._floor, self._shown(self._course.terrain)))
         _terrain_legend(figure, self._course.labels, walls=bool(self._walls.any()))
         return figure
 
@@ -106,11 +107,14 @@ class FloorMaps:
         figure.colorbar(image, label="value", shrink=0.7, extend="min")
         return figure
 
+    def _shown(self, cells: NDArray[Any]) -> NDArray[Any]:
+        return enlarged(cells[:: self._step, :: self._step], MAP_CELLS)
+
     def _base(self, backdrop: Picture) -> tuple[Figure, Axes]:
         figure = Figure(MAP_SIZE, layout="constrained")
         axes = figure.add_subplot(xlabel="x (m)", ylabel="y (m)")
         course = self._course
-        allowed, goal = course.allowed[self._thin], course.goal[self._thin]
+        allowed, goal = self._shown(course.allowed), self._shown(course.goal)
         dimmed = np.where(allowed[..., None], backdrop, backdrop // 3 + 30)
         axes.ticklabel_format(useOffset=False, style="plain")
         if abs(self._extent[0]) > FAR_FROM_ZERO:

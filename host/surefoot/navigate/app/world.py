@@ -153,7 +153,8 @@ class RobotWorld:
         if not self.overhead:
             if travel and (fault := _source_fault(self._visited, self._pose, travel)):
                 suspicions.append(fault)
-            self._in_doubt = bool(suspicions)
+            followed = travel and _follows(outcome_between(before, self._pose), travel)
+            self._in_doubt = bool(suspicions) or (self._in_doubt and not followed)
         if suspicions:
             self._record(Paused(f"{suspicions[0]}. That step does not count"))
             self._rig.operator.stand_clear()
@@ -227,16 +228,22 @@ def _source_fault(visited: Sequence[Pose], pose: Pose, travel: Travel) -> str | 
     outcome = outcome_between(visited[-1], pose)
     if abs(outcome.turn) > (max(*travel, 0) - min(*travel, 0)) / NARROWEST + SPIN:
         return "the robot's heading has jumped further than its wheels could have turned it"
-    asked = np.array([sum(travel) / 2, travel.right - travel.left])
-    shown = np.sign(asked) * (outcome.ahead / POSITION_NOISE, outcome.turn / HEADING_NOISE)
-    went_back, went_on = (shown < -1).any(), (shown > 1).any()
-    if max(map(abs, travel)) < PLAIN_TRAVEL or (went_on and not went_back):
+    if _follows(outcome, travel):
         return None
     if not has_moved(visited[-1], pose):
         return "the robot's pose has hardly changed, so it may be stale"
     if not all(has_moved(earlier, pose) for earlier in visited):
         return "the robot's pose has gone back to an earlier one, so it may be stale"
     return None
+
+
+def _follows(outcome: Displacement, travel: Travel) -> bool:
+    """Tell whether the robot plainly went the way that its wheels ran, if they ran far enough."""
+    asked = np.sign([sum(travel), travel.right - travel.left])
+    shown = asked * (outcome.ahead / POSITION_NOISE, outcome.turn / HEADING_NOISE)
+    sideways = abs(outcome.left) > abs(outcome.ahead) + POSITION_NOISE
+    went_on = shown.max() > 1 and shown.min() > -1 and not sideways
+    return bool(went_on or max(map(abs, travel)) < PLAIN_TRAVEL)
 
 
 def _is_explained(outcome: Displacement, travel: Travel) -> bool:
