@@ -112,6 +112,20 @@ def test_each_part_stays_flagged_until_it_is_redrawn_or_kept(lab):
     assert "# table leg" in lab.path.read_text()
 
 
+def test_a_wall_is_saved_unless_the_body_would_touch_it_at_the_start(lab):
+    lab.write()
+    with browsing(lab.daemon) as page:
+        (you := Visitor(page)).open_tab("Set up")
+        draw(you, "Wall", (0.36, 0.3), (0.4, 0.5))  # clear of the marker, but not of the nose
+        you.sees("#toast", "that wall was not added")
+        draw(you, "Wall", (-0.05, -0.05), (0.5, 0.05))
+        expect(page.locator("#course .walls:not(.unsaved)")).to_have_count(1)
+        you.photograph("wall")
+    assert lab.task["course"]["walls"][0]["box"] == pytest.approx(
+        [-0.05, -0.05, 0.5, 0.05], abs=0.01
+    )
+
+
 def test_what_is_refused_is_not_on_show_for_a_run_and_undo_takes_only_your_own(lab):
     lab.write()
     with browsing(lab.daemon) as page:

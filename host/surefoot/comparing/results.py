@@ -63,6 +63,7 @@ def fingerprint(task: Task) -> str:
     if course := settings.get("course"):
         (course["coordinates"] or {}).pop("walls", None)
     digest.update(json.dumps(settings, default=contents).encode())
+    digest.update("".join(map(contents, task.further_files())).encode())
     return digest.hexdigest()
 
 

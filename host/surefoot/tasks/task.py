@@ -44,6 +44,10 @@ class Task(DeviceTables):
     def check_pose(self, pose: Pose) -> None:
         """Raise `InputError` if the robot cannot be there, in the task's coordinates."""
 
+    def further_files(self) -> list[Path]:
+        """Return the files that it depends on, and that only its other files name."""
+        return []
+
     def plugins(self) -> set[str]:
         """Return the names of the user's own code that learning imports."""
         return set()

@@ -11,6 +11,7 @@ from PIL import Image
 
 from support.commands import surefoot
 from support.office import TASK, YAML, X, Y, office_cells, write_office
+from surefoot.comparing.results import fingerprint
 from surefoot.errors import InputError
 from surefoot.geometry import Pose
 from surefoot.navigate.app.course import blank_course, floor_on, surveyed_course
@@ -143,6 +144,12 @@ def test_a_run_with_no_camera_keeps_its_maps(office):
     stored, _ = open_run(office / "run").load_floor()
     assert (stored.origin, stored.footprint) == (course.origin, (0.17, 0.15))
     np.testing.assert_equal([stored.walls, stored.layers], [course.walls, course.layers])
+
+
+def test_a_comparison_notices_a_change_to_the_picture_of_a_ros_map(office):
+    before = fingerprint(task := load(NavigateTask, office / "task.toml"))
+    Image.fromarray(office_cells()).save(office / "office.pgm")
+    assert fingerprint(task) != before
 
 
 def test_the_doctor_finds_a_pose_source_in_another_frame(office):

@@ -53,7 +53,7 @@ class OccupancyMap(NamedTuple):
 
 
 def read_ros_map(path: Path) -> OccupancyMap:
-    file = _described_in(path)
+    file = described_in(path)
     picture = read_picture(image := path.parent / file.image, "#" + f"{UNKNOWN:x}" * 3)[::-1]
     check_size(picture.shape, image)
     grey = np.arange(3 * 255 + 1) / 3  # by the sum of the colours
@@ -71,7 +71,7 @@ def read_ros_map(path: Path) -> OccupancyMap:
     return OccupancyMap(free, occupied, Grid(free.shape, file.resolution, (x, y), turn))
 
 
-def _described_in(path: Path) -> MapFile:
+def described_in(path: Path) -> MapFile:
     not_a_map = f"{path} is not a ROS map; give the YAML file that map_saver wrote"
     if path.suffix.lower() in (".pgm", ".png", ".bmp"):
         raise InputError(not_a_map)

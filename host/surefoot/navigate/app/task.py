@@ -213,6 +213,13 @@ class FloorTask(Task):
 
         on_course(drawn_course(self), pose)
 
+    def further_files(self) -> list[Path]:
+        if not (path := self.course.map):
+            return []
+        from surefoot.navigate.app.ros_map import described_in
+
+        return [path.parent / described_in(path).image]
+
     def simulated_rig(self, seed: int, stream: int = 0) -> "FloorRig":
         """Return its rig in the simulator. The robot is not yet connected."""
         from surefoot.navigate.app.simulated import simulated_floor_rig
