@@ -117,7 +117,7 @@ def test_a_wall_is_saved_unless_the_body_would_touch_it_at_the_start(lab):
     with browsing(lab.daemon) as page:
         (you := Visitor(page)).open_tab("Set up")
         draw(you, "Wall", (0.36, 0.3), (0.4, 0.5))  # clear of the marker, but not of the nose
-        you.sees("#toast", "that wall was not added")
+        you.sees("#toast", "That wall was not added")
         draw(you, "Wall", (-0.05, -0.05), (0.5, 0.05))
         expect(page.locator("#course .walls:not(.unsaved)")).to_have_count(1)
         you.photograph("wall")
