@@ -65,6 +65,11 @@ def value_overlay(values: Floats, extent: tuple[float, float, float, float]) -> 
     scale = np.quantile(values[known], (0.02, 1)) + np.array((0, 1e-9)) if known.any() else (0, 1)
     levels = np.interp(np.nan_to_num(values), scale, (0, 255)).astype(np.uint8)
     picture = np.dstack([cv2.applyColorMap(levels, cv2.COLORMAP_VIRIDIS), known * np.uint8(200)])
+    return overlay(picture, extent)
+
+
+def overlay(picture: Picture, extent: tuple[float, float, float, float]) -> Encoded:
+    """Return a picture with opacity, whose rows run along y."""
     return _encode(picture[::-1], "png", extent)
 
 

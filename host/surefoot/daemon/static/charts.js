@@ -1,12 +1,10 @@
 // The learning curve, and the model: outcome clouds for driving, rules for climbing.
 
-import { html, redraw, say, show, svg } from "./dom.js";
+import { html, key, redraw, say, show, svg } from "./dom.js";
 import { isSideView, onUpdate, roundName } from "./store.js";
 
 const UNDER_WAY = "#9cc7e6";
 
-const key = (entries) => html("div", { class: "key" },
-  ...entries.map(([name, colour]) => html("span", {}, html("i", { style: `background:${colour}` }), name)));
 const text = (x, y, anchor, words) => svg("text", { x, y, "text-anchor": anchor }, `${words}`);
 const rule = (x1, y1, x2, y2) => svg("line", { x1, y1, x2, y2, stroke: "#dfe3e8" });
 

@@ -54,3 +54,7 @@ export function on(selector, action, event = "click") {
     }
   });
 }
+
+/** Return a legend of names and their colours. */
+export const key = (entries) => html("div", { class: "key" },
+  ...entries.map(([name, colour]) => html("span", {}, html("i", { style: `background:${colour}` }), name)));

@@ -88,12 +88,18 @@ async function followModel() {
     update({ terrainFound: null }); // terrains that a run would not find must not stay on show
   });
   if (!floor || !layers.values) await refresh("values", null);
+  if (!floor || !layers.learned) await refresh("learned", null);
   // The daemon has to think about these, so they are asked for sparingly.
-  const version = JSON.stringify([run?.name, run?.rounds.length, run?.rounds.at(-1), layers.values]);
+  const version = JSON.stringify([run?.name, run?.rounds.length, run?.rounds.at(-1), layers]);
   const fresh = page.model && (version === modelFetched.version || Date.now() < modelFetched.at + 1500);
   if (!run?.rounds.length || fresh) return;
   const model = await api.get(`${base}/model`);
   if (page.run?.name === run.name) update({ model });
+  if (floor && layers.learned) {
+    const learned = await api.get(`${base}/learned`).catch((error) => ({ trouble: error.message }));
+    if (page.run?.name === run.name) update({ learned });
+    await refresh("learned", learned.trouble ? null : `${base}/learned.png`, version);
+  }
   if (floor && layers.values) await refresh("values", `${base}/values.png`, version);
   modelFetched = { version, at: Date.now() };
 }

@@ -1,7 +1,7 @@
 // The picture and its overlays. The floor is in metres with y upward, so y is negated for SVG.
 
 import { ADDED, draftedCourse } from "./course.js";
-import { $, redraw, say, sentence, show, svg } from "./dom.js";
+import { $, key, redraw, say, sentence, show, svg } from "./dom.js";
 import { backdrop, isSideView, onUpdate, same, staleParts } from "./store.js";
 
 let zero = [0, 0]; // a round place near the picture, since SVG has only single precision
@@ -84,6 +84,14 @@ export function placeOf(event) {
   return [zero[0] + within(at.x, x, width), zero[1] - within(at.y, y, height)].map((n) => Number(n.toFixed(3)));
 }
 
+function learnedKey({ trouble, grounds, mattered }) {
+  if (trouble) return [`There is no such map: ${trouble}.`];
+  return [
+    ...grounds.map(({ name, colour, drives }) => key([[`${name}: ${drives}`, colour]])),
+    mattered.length > 0 ? `What mattered: ${mattered.join("; ")}.` : "No feature has been shown to matter.",
+  ];
+}
+
 onUpdate((page) => {
   const { path, raw, live } = backdrop(), { layers, run, round } = page;
   const picture = page.pictures.backdrop?.path === path ? page.pictures.backdrop : null;
@@ -96,7 +104,10 @@ onUpdate((page) => {
   $("#stage").classList.toggle("drawing", Boolean(page.tool));
   $("#stage").classList.toggle("stale", Boolean(live && (page.pictureTrouble || page.lost)));
   place("#backdrop", picture, raw);
-  place("#terrain", floor && (!run || (layers.terrain && !layers.values)) && page.pictures.terrain);
+  place("#terrain", floor && (!run || (layers.terrain && !layers.values && !layers.learned)) && page.pictures.terrain);
+  place("#learned", floor && layers.learned && page.pictures.learned);
+  show("#learned-key", floor && run && layers.learned && page.learned);
+  if (page.learned) redraw("#learned-key", page.learned, () => learnedKey(page.learned));
   place("#values", floor && layers.values && page.pictures.values);
 
   if (floor) drawCourse(page, size);

@@ -14,7 +14,7 @@ export const page = {
   round: null,
   roundNumber: null, // null follows the latest
   moment: null, // null is the end of the round
-  layers: { terrain: true, values: false, path: true },
+  layers: { terrain: true, learned: false, values: false, path: true },
   pictures: {},
   pictureTrouble: null,
   tool: null,

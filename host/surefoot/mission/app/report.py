@@ -65,6 +65,7 @@ def write_mission_report(run: MissionRun) -> None:
         run,
         pictures,
         history=history,
+        learned=maps.add_learned(navigator, pictures),
         summary=summary,
         blocked=BLOCKED,
         pauses=Counter(history.pauses),

@@ -33,6 +33,7 @@ class Surefoot(Agent):
         self._planned_stride = 0.0
         self._planner: RoutePlanner | None = None
         self.experience = Experience(course, len(actions), seed)
+        self._shown: Experience | None = None  # kept up for a viewer, until the next choice
         self._first_tries = FirstTries(course, self.experience, self.rng)
         self._recent = RecentPoses(self.experience)
 
@@ -46,13 +47,16 @@ class Surefoot(Agent):
     def learn(self, step: Transition) -> None:
         # Nothing can check an action's first outcome but the size of the course.
         if math.hypot(*step.outcome[:2]) < const.MISREAD_DIAGONALS * self.course.diagonal:
-            self.experience.observe(step.pose, step.action, step.outcome)
+            for experience in filter(None, (self.experience, self._shown)):
+                experience.observe(step.pose, step.action, step.outcome)
         self._recent.extend(step)
 
     def inherit(self, step: Transition) -> None:
+        self._shown = None
         self.experience.inherit(step.terrain, step.action, step.outcome)
 
     def choose(self, pose: Pose, terrain: int) -> int:
+        self._shown = None
         self._recent.resume_at(pose)
         if (action := self._first_tries.choose(pose)) is not None:
             return action
@@ -104,7 +108,9 @@ class Surefoot(Agent):
 
     def _peek(self) -> Experience:
         """Return a copy of the experience, since to take steps in early would alter later fits."""
-        return copy.deepcopy(self.experience, {id(shared := self.experience.features): shared})
+        shared = self.experience.features
+        self._shown = self._shown or copy.deepcopy(self.experience, {id(shared): shared})
+        return self._shown
 
     def _grid(self, start: Pose | None = None) -> Grid:
         return fitting_grid(self.course, start, self.experience.stride or math.inf)

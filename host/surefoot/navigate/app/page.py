@@ -1,9 +1,9 @@
 """What the page shows of a task or run on a floor, and the routes that serve it."""
 
 import threading
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from fastapi import APIRouter, Response
@@ -18,18 +18,20 @@ from surefoot.daemon.views import KindPage, RunView
 from surefoot.geometry import Displacement
 from surefoot.navigate import Course, Navigator
 from surefoot.navigate.agents import AGENTS
-from surefoot.navigate.app.course import (
-    stale_parts,
-)
+from surefoot.navigate.app.course import stale_parts
 from surefoot.navigate.app.editor import CourseEditor
 from surefoot.navigate.app.grids import grid_of
+from surefoot.navigate.app.learned import learned_in_words, learned_overlay
 from surefoot.navigate.app.run import AnyFloorTask, FloorRun
 from surefoot.navigate.app.task import FloorTask, NavigateTask, TerrainEdit
 from surefoot.navigate.episodes import Stepped
+from surefoot.navigate.learned_map import LearnedMap
 from surefoot.settings.loading import overridden
 from surefoot.settings.shapes import Area
 from surefoot.tasks.coordinates import CoordinatesSection
 from surefoot.vision.labels import with_walls
+
+Thought = TypeVar("Thought")
 
 MOST_OUTCOMES = 150  # in each cloud
 
@@ -41,7 +43,7 @@ class FloorOptions(RequestBody):
 
 
 class FloorView(RunView[FloorRun[Any]]):
-    """A run on a floor as the page shows it: episodes, outcome clouds, terrains and values."""
+    """A run on a floor as the page shows it: episodes, outcome clouds, terrains and maps."""
 
     def __init__(self, run: FloorRun[Any]) -> None:
         super().__init__(run)
@@ -49,7 +51,7 @@ class FloorView(RunView[FloorRun[Any]]):
         self._navigator: Navigator[str] | None = None
         self._taught: list[Stepped] = []
         self._abilities: object = None
-        self._values: pictures.Encoded | None = None
+        self._thoughts: dict[str, Any] = {}
 
     def summary(self) -> dict[str, Any]:
         history, ended = self.run.history(), dict(enumerate(self.run.rounds()))
@@ -82,28 +84,33 @@ class FloorView(RunView[FloorRun[Any]]):
         return pictures.terrain_overlay(course.terrain, course.allowed, *grid_of(course)[1:3])
 
     def values(self) -> pictures.Encoded:
-        """Return the value map, from a learner that the viewers share, told the same steps."""
+        return self._thought("values", lambda n: pictures.value_overlay(*n.value_map()[:2]))
+
+    def learned(self) -> LearnedMap:
+        if not (learned := self._thought("learned", Navigator.learned_map)):
+            raise NotFoundError("only the default agent learns a map, once it has made a step")
+        return learned
+
+    def _thought(self, name: str, think: Callable[[Navigator[str]], Thought]) -> Thought:
+        """Return what a learner that the viewers share makes of the steps so far."""
         if self.run.manifest.task.plugins():  # whose code no viewer may import
-            raise NotFoundError("only the built-in agents have a value map")
+            raise NotFoundError("only the built-in agents have maps")
         with self._thinking:
-            learned_steps, known = self.run.history().learned_steps, len(self._taught)
-            able = self.abilities()
-            if (
-                not self._navigator
-                or learned_steps[:known] != self._taught
-                or able != self._abilities
-            ):
-                self._navigator, self._values = (
-                    self.run.navigator(self._floor[0], learned_steps),
-                    None,
-                )
+            steps, known, able = (
+                self.run.history().learned_steps,
+                len(self._taught),
+                self.abilities(),
+            )
+            if not self._navigator or steps[:known] != self._taught or able != self._abilities:
+                self._navigator, self._thoughts = self.run.navigator(self._floor[0], steps), {}
             else:
-                for step in learned_steps[known:]:
+                for step in steps[known:]:
                     self._navigator.review(step)
-                    self._values = None
-            self._taught, self._abilities = learned_steps, able
-            self._values = self._values or pictures.value_overlay(*self._navigator.value_map()[:2])
-            return self._values
+                    self._thoughts = {}
+            self._taught, self._abilities = steps, able
+            if name not in self._thoughts:
+                self._thoughts[name] = think(self._navigator)
+            return cast(Thought, self._thoughts[name])
 
     @cached_property
     def _floor(self) -> tuple[Course, Picture]:
@@ -181,6 +188,15 @@ class NavigatePage(FloorPage[NavigateTask]):
         @routes.get("/runs/{name}/values.png")
         def run_values(name: str) -> Response:
             return picture_response(view(name).values())
+
+        @routes.get("/runs/{name}/learned.png")
+        def run_learned_picture(name: str) -> Response:
+            learned = view(name).learned()
+            return picture_response(pictures.overlay(learned_overlay(learned), learned.extent))
+
+        @routes.get("/runs/{name}/learned")
+        def run_learned(name: str) -> dict[str, Any]:
+            return learned_in_words(view(name).learned())
 
         return routes
 

@@ -15,9 +15,10 @@ from numpy.typing import NDArray
 from scipy.ndimage import maximum_filter
 
 from surefoot.arrays import Floats, Picture
-from surefoot.navigate import Course
+from surefoot.navigate import Course, Navigator
 from surefoot.navigate.agents.agent import ValueMap
 from surefoot.navigate.app.history import EPISODE_ENDINGS, FloorHistory
+from surefoot.navigate.app.learned import learned_in_words, learned_overlay
 from surefoot.navigate.app.run import NavigateRun
 from surefoot.runs.report import write_page
 from surefoot.vision.labels import PALETTE, WALL, enlarged, overlay, with_walls
@@ -41,11 +42,19 @@ def write_navigate_report(run: NavigateRun) -> None:
         "curve": learning_curve(history),
         "clouds": outcome_clouds(course, history, list(run.manifest.task.robot.actions)),
     }
-    meaning = None
+    meaning = learned = None
     if not run.manifest.task.plugins():  # whose code a report must not import
-        value_map = run.navigator(course, history.learned_steps).value_map()
+        navigator = run.navigator(course, history.learned_steps)
+        value_map, learned = navigator.value_map(), maps.add_learned(navigator, pictures)
         pictures["values"], meaning = maps.values(value_map), value_map.meaning
-    write_page(run, pictures, history=history, pauses=Counter(history.pauses), meaning=meaning)
+    write_page(
+        run,
+        pictures,
+        history=history,
+        pauses=Counter(history.pauses),
+        meaning=meaning,
+        learned=learned,
+    )
 
 
 class FloorMaps:
@@ -106,6 +115,18 @@ class FloorMaps:
         image = axes.imshow(value_map.values, origin="lower", extent=value_map.extent, vmin=least)
         figure.colorbar(image, label="value", shrink=0.7, extend="min")
         return figure
+
+    def add_learned(
+        self, navigator: Navigator[str], pictures: dict[str, Figure]
+    ) -> dict[str, Any] | None:
+        """Add the map as learned to the pictures, if there is one, and return it in words."""
+        if not (learned := navigator.learned_map()):
+            return None
+        grey = self._floor.mean(axis=2, keepdims=True).repeat(3, axis=2).astype(np.uint8)
+        pictures["learned"], axes = self._base(grey // 4 + 180)
+        colours = learned_overlay(learned)[..., [2, 1, 0, 3]]
+        axes.imshow(colours, origin="lower", extent=learned.extent)
+        return learned_in_words(learned)
 
     def _shown(self, cells: NDArray[Any]) -> NDArray[Any]:
         return enlarged(cells[:: self._step, :: self._step], MAP_CELLS)

@@ -71,6 +71,8 @@ def open_floor_rig(
     try:
         robot.check_armed()
     except DeviceError:
+        if not person.present:
+            raise
         person.ask("The robot was stopped, and is about to be re-armed; check that that is safe")
         robot.rearm()
         robot.check_armed()

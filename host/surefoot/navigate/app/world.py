@@ -71,7 +71,7 @@ class RobotWorld:
     def photograph_floor(self, camera: OverheadCamera) -> Picture:
         """Return a picture of the course, with the robot off it if anyone is there to take it."""
         if not self._rig.operator.present:
-            return self._wait_for(camera.photograph)[0]
+            return self._wait_for(partial(_photograph_with_robot, camera))[0]
         for _ in range(MOST_PLACINGS):
             self._rig.operator.clear_floor()
             photo = self._wait_for(camera.photograph)[0]
@@ -218,6 +218,13 @@ class RobotWorld:
                     self._record(Resumed())
                 return seen, reason is None
         raise DeviceError(f"gave up waiting: {reason}")
+
+
+def _photograph_with_robot(camera: OverheadCamera) -> Picture:
+    """Return a picture in which the robot is found, so that it is not taken for floor."""
+    if not camera.places_in(photo := camera.photograph()):
+        raise NotSeenError("the robot's marker is not in view")
+    return photo
 
 
 def _source_fault(visited: Sequence[Pose], pose: Pose, travel: Travel) -> str | None:
