@@ -45,7 +45,8 @@ def test_the_afternoon_with_an_nxt(tmp_path):
         you.sees("#status", "Ready")
         assert "other" in surefoot("doctor", task, status=1).stdout  # the daemon has the robot
         calibration = calibrate(you, stage, tmp_path)
-        width = daemon.get("floor.jpg").headers["X-Extent"].split()[1]
+        left, right, *_ = map(float, daemon.get("floor.jpg").headers["X-Extent"].split())
+        width = str(right - left)
         expect(page.locator("#backdrop")).to_have_attribute("width", width)
 
         def here(x, y):

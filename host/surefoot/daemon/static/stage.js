@@ -17,12 +17,12 @@ function shape({ box, circle, polygon }, name) {
 
 function arrow([x, y, heading], name, size) {
   const outline = [[1, 0], [-0.7, 0.65], [-0.35, 0], [-0.7, -0.65]].map((p) => p.map((n) => n * size));
-  const transform = `translate(${onStage([x, y])}) rotate(${(-heading * 180) / Math.PI})`;
+  const transform = `translate(${onStage([x, y]).join(" ")}) rotate(${(-heading * 180) / Math.PI})`;
   return svg("polygon", { class: name, points: outline.join(" "), transform });
 }
 
 function label([x, y], text, size) {
-  const transform = `translate(${onStage([x, y])}) scale(${size / 16})`;
+  const transform = `translate(${onStage([x, y]).join(" ")}) scale(${size / 16})`;
   return svg("text", { transform, y: -10, "font-size": 16 }, text);
 }
 
