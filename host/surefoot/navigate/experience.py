@@ -11,8 +11,8 @@ from surefoot.navigate import constants as const
 from surefoot.navigate.course import Course
 from surefoot.navigate.drift import Drift
 from surefoot.navigate.features import Features
-from surefoot.navigate.ground_map import Evidence, GroundMap
-from surefoot.navigate.grounds import heading_terms
+from surefoot.navigate.ground_map import GroundMap, Steps
+from surefoot.navigate.grounds import Scale, heading_terms
 from surefoot.navigate.outcome_model import OutcomeModel, Particles, likelihoods
 from surefoot.navigate.partition import Partition
 
@@ -34,9 +34,12 @@ class Experience:
         self._recent = np.zeros((actions, 3))  # mean turn, and mean squares of distance and turn
         self._outliers: dict[int, Displacement] = {}  # the last of each action
         self._waiting: deque[tuple[Pose, Ints, int, tuple[float, float, float]]] = deque()
-        features = np.empty((0, len(self.features.sizes)), int)
-        self.steps = Evidence(np.empty((0, 3)), features, *np.empty((2, 0), int), *np.empty((2, 0)))
-        self._outcomes = np.empty((0, 3))  # as they would be with no drift
+        features, whole, real = (
+            np.empty((0, len(self.features.sizes)), int),
+            np.empty(0, int),
+            np.empty(0),
+        )
+        self.steps = Steps(np.empty((0, 3)), features, whole, np.empty((0, 3)), whole, real, real)
         self._drift, self._news = Drift(), 0.0
         self._model: OutcomeModel | None = None
 
@@ -66,7 +69,7 @@ class Experience:
         """Return the model. At least one step must have been seen."""
         while self._waiting:
             # A long record is taken in large parts at first, which keeps its replay quick.
-            count = min(len(self._waiting) // 8, max(len(self._outcomes), 8)) + 1
+            count = min(len(self._waiting) // 8, max(len(self.steps.actions), 8)) + 1
             batch = zip(*(self._waiting.popleft() for _ in range(count)), strict=True)
             self._take_in(*map(np.array, batch))
             if self._news > const.ENOUGH_NEWS:
@@ -119,11 +122,10 @@ class Experience:
                 self._follow_drift(
                     model, int(grounds[step]), int(actions[step]), means[step], driven[step]
                 )
-        new = Evidence(poses, features, actions, grounds, *np.ones((2, count)))
-        self.steps = Evidence(*map(np.concatenate, zip(self.steps, new, strict=True)))
-        self._outcomes = np.concatenate([self._outcomes, outcomes])
-        for step, chance in enumerate(expected.tolist(), len(self._outcomes) - count):
-            self._supersede(step, chance)
+        new = (poses, features, actions, outcomes, grounds, *np.ones((2, count)))
+        self.steps = Steps._make(map(np.concatenate, zip(self.steps, new, strict=True)))
+        for number, chance in enumerate(expected.tolist(), len(self.steps.actions) - count):
+            self._supersede(self.steps.take(np.s_[: number + 1]), chance)
 
     def _follow_drift(
         self, model: OutcomeModel, ground: int, action: int, mean: Floats, outcome: Floats
@@ -137,28 +139,31 @@ class Experience:
             self._drift.observe(float(weights @ (outcome / units)) / precision, 1 / precision)
             self._news += abs(math.log(self._drift.gain / before)) / const.DRIFT_NEWS
 
-    def _supersede(self, step: int, chance: float) -> None:
-        """Lower the weight of earlier steps near this one, and the more if it was a surprise."""
-        places, _, actions, grounds, weights, current = (part[: step + 1] for part in self.steps)
-        gaps = ((places[:-1, :2] - places[-1, :2]) ** 2).sum(axis=1) / max(self.stride, 1e-6) ** 2
-        far, near = np.nan_to_num(np.exp(-gaps / np.square(const.PLACE_REACHES)[:, None] / 2))
+    def _supersede(self, steps: Steps, chance: float) -> None:
+        """Lower the weight of earlier steps near the last, and the more if that was a surprise."""
+        poses, _, actions, _, grounds, weights, current = steps
+        gaps = ((poses[:-1, :2] - poses[-1, :2]) ** 2).sum(axis=1) / max(self.stride, 1e-6) ** 2
+        far, near = np.nan_to_num(
+            np.exp(-gaps / [[2 * const.FAR_REACH**2], [2 * const.NEAR_REACH**2]])
+        )
         alike = np.where(actions[:-1] == actions[-1], 1, const.OTHER_ACTIONS)
         changed = const.CHANGE_ODDS / (const.CHANGE_ODDS + chance) * (grounds[:-1] != grounds[-1])
         current[:-1] *= 1 - changed * far
         weights[:-1] *= (1 - const.SUPERSEDED * near * alike) * (1 - changed * far)
 
     def _refit(self) -> None:
-        if (excess := len(self._outcomes) - const.STEPS_KEPT) > 0:
+        if (excess := len(self.steps.actions) - const.STEPS_KEPT) > 0:
             self._forget(excess)
-        partition = Partition(
-            self.steps, self._outcomes, len(self._recent), self.features.radius, self._map
+        scale = Scale(
+            self.steps.actions, self.steps.outcomes, len(self._recent), self.features.radius
         )
+        partition = Partition(self.steps, scale, self._map)
         partition.improve(self._rng)
         self.steps = self.steps._replace(grounds=partition.grounds)
         self._model, self._news = partition.model(self._drift.gain), 0.0
 
-    def _map(self, evidence: Evidence, stride: float, shape: tuple[int, int]) -> GroundMap:
-        return GroundMap(evidence, self.features if self.places_matter else None, stride, shape)
+    def _map(self, steps: Steps, stride: float, shape: tuple[int, int]) -> GroundMap:
+        return GroundMap(steps, self.features if self.places_matter else None, stride, shape)
 
     def _forget(self, count: int) -> None:
         """Drop the steps that are most superseded, but none of a ground's or action's last few."""
@@ -166,6 +171,4 @@ class Experience:
         worth = self.steps.weights.copy()
         for pair in np.unique(pairs):
             worth[np.flatnonzero(pairs == pair)[-const.RECENT_MOVES :]] += 1
-        kept = np.sort(np.argsort(worth, kind="stable")[count:])
-        self.steps = Evidence(*(part[kept] for part in self.steps))
-        self._outcomes = self._outcomes[kept]
+        self.steps = self.steps.take(np.sort(np.argsort(worth, kind="stable")[count:]))

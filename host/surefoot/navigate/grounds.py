@@ -107,7 +107,8 @@ def _fit(moments: Floats, basis: Floats, allowed: Floats) -> tuple[Floats, Float
     # Ground that is unlike the usual is taken to be erratic, until it shows otherwise.
     unusual = _total(moments[..., 3, 3]) / np.maximum(_total(counts), 1)
     prior = const.PRIOR_SPREAD**2 + unusual / 2
-    noise, cost = np.broadcast_to(prior, counts.shape), np.zeros(sets)
+    noise: Floats = np.broadcast_to(prior, counts.shape)
+    cost: Floats = np.zeros(sets)
     for turn in range(ROUNDS + 1):
         # Each action's own effect is integrated out, which leaves a small system of shared ones.
         shrink = own / (noise + counts * own)

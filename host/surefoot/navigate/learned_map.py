@@ -13,8 +13,6 @@ from surefoot.navigate.outcome_model import OutcomeModel
 from surefoot.navigate.planning.grid import Grid
 from surefoot.navigate.planning.sweeps import ENDED
 
-TELLING = 5.0  # nats of evidence from which a feature is said to matter
-
 
 class LearnedGround(NamedTuple):
     """How the longest straight move goes on one ground, in metres and radians."""
@@ -42,7 +40,7 @@ class LearnedMap(NamedTuple):
     def mattered(self) -> list[str]:
         """The features that mattered, from the most telling down."""
         names = sorted(self.evidence, key=lambda name: -self.evidence[name])
-        return [name for name in names if self.evidence[name] >= TELLING]
+        return [name for name in names if self.evidence[name] >= const.TELLING]
 
 
 def learned_map(experience: Experience, grid: Grid) -> LearnedMap:
@@ -66,14 +64,16 @@ def _described(model: OutcomeModel, ground: int, action: int) -> LearnedGround:
         model.scale.usual[action] * model.gain + units * fit.effects[ground, action, :, 0]
     )
     spread, (x, y) = units * np.sqrt(fit.noise[ground, action]), model.pull(ground, action)[0]
-    figures = map(float, (ahead, turn, math.hypot(*spread[:2]), spread[2]))
-    return LearnedGround(int(fit.counts[ground].sum()), *figures, (float(x), float(y)))
+    steps, scatter = int(fit.counts[ground].sum()), math.hypot(*spread[:2])
+    return LearnedGround(
+        steps, float(ahead), float(turn), scatter, float(spread[2]), (float(x), float(y))
+    )
 
 
 def _change_evidence(experience: Experience, model: OutcomeModel) -> float:
     """Return how unlikely it is that a ground went unmet for so long, had it always been there."""
-    places, features, actions, grounds, *_ = experience.steps
-    shares = model.map.shares(places, features)[np.arange(len(actions)), actions]
+    poses, features, actions, _, grounds, *_ = experience.steps
+    shares = model.map.shares(poses, features)[np.arange(len(actions)), actions]
     missed = -np.log1p(-shares.clip(max=1 - const.CHANGE_CHANCE))
     # A ground is found on the way to it, and its surroundings on the map do not count.
     missed[shares < 0.5] = 0

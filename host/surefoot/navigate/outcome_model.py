@@ -55,14 +55,25 @@ class OutcomeModel:
         self._errors = errors
         self._particles: dict[tuple[int, int, int], Particles] = {}
 
-    def shares(self, places: Floats, features: Ints) -> Floats:
-        """Return `[place, action, ground]`. Little-known ground is in part taken for unknown."""
+    def shares(self, poses: Floats, features: Ints) -> Floats:
+        """Return the `[pose, action, ground]` to plan on.
+
+        Little-known ground is in part taken for unknown. Where nobody has driven, it is hopeful:
+        bad ground lies in patches, and a way that is never tried could never be found better.
+        """
+        shares, mystery = self.map.shares(poses, features), self.map.mystery(poses, features)
+        if mystery.any():
+            known, spreads = (
+                shares[..., UNKNOWN + 1 :],
+                np.sqrt(self.fit.noise[UNKNOWN + 1 :].sum(axis=(1, 2))),
+            )
+            odds = np.minimum(spreads / spreads.min(), const.OPTIMISM) ** -mystery[:, None]
+            known *= odds[:, None].astype(np.float32)
+            known *= (1 - shares[..., :1]) / (known.sum(axis=-1, keepdims=True) + 1e-9)
         counts = self.fit.counts.T
-        known = counts + const.OTHER_ACTIONS * (counts.sum(axis=0) - counts)
-        shares = self.map.shares(places, features) * np.float32(
-            1 - (1 + known) ** -const.TRUST_POWER
-        )
-        shares[..., UNKNOWN] = 1 - shares.sum(axis=-1)
+        seen = counts + const.OTHER_ACTIONS * (counts.sum(axis=0) - counts)
+        shares *= (1 - (1 + seen) ** -const.TRUST_POWER).astype(np.float32)
+        shares[..., UNKNOWN] = 1 - np.einsum("...g->...", shares)
         return shares
 
     def particles(self, ground: int, action: int, count: int) -> Particles:

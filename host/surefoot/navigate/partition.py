@@ -11,11 +11,11 @@ import numpy as np
 from surefoot.arrays import Floats, Ints, Mask
 from surefoot.navigate import constants as const
 from surefoot.navigate.features import FIRST_LAYER
-from surefoot.navigate.ground_map import UNKNOWN, Evidence, GroundMap
+from surefoot.navigate.ground_map import UNKNOWN, GroundMap, Steps
 from surefoot.navigate.grounds import Scale, heading_terms
 from surefoot.navigate.outcome_model import OutcomeModel, likelihoods, with_unknown
 
-MapMaker = Callable[[Evidence, float, tuple[int, int]], GroundMap]
+MapMaker = Callable[[Steps, float, tuple[int, int]], GroundMap]
 
 DIRECTIONS = np.array([[1, 0], [0, 1], [1, 1], [1, -1]])  # across which a ground may be cut
 
@@ -23,22 +23,15 @@ DIRECTIONS = np.array([[1, 0], [0, 1], [1, 1], [1, -1]])  # across which a groun
 class Partition:
     """Steps and their `grounds`, numbered from 1. Those given as unknown make a new one."""
 
-    def __init__(
-        self,
-        evidence: Evidence,
-        outcomes: Floats,
-        action_count: int,
-        radius: float,
-        make_map: MapMaker,
-    ) -> None:
-        self._evidence, self._make_map, self._action_count = evidence, make_map, action_count
-        self._scale = Scale(evidence.actions, outcomes, action_count, radius)
-        residuals = self._scale.residuals(evidence.actions, outcomes)
-        self._steps = (evidence.actions, heading_terms(evidence.places[:, 2]), residuals)
-        self._adopt(evidence.grounds)
+    def __init__(self, steps: Steps, scale: Scale, make_map: MapMaker) -> None:
+        self._steps, self._scale, self._make_map = steps, scale, make_map
+        residuals = scale.residuals(steps.actions, steps.outcomes)
+        self._samples = (steps.actions, heading_terms(steps.poses[:, 2]), residuals)
+        self._action_count = len(scale.usual)
+        self._adopt(steps.grounds)
 
     def improve(self, rng: np.random.Generator) -> None:
-        chances = self._map.held_out * likelihoods(self._fit, *self._steps)
+        chances = self._map.held_out * likelihoods(self._fit, *self._samples)
         if ((likeliest := chances.argmax(axis=1)) != self.grounds).any():
             self._adopt(likeliest)
         if not self._pool() and len(self._moments) < const.MOST_GROUNDS:
@@ -47,7 +40,7 @@ class Partition:
             self._pool()
 
     def model(self, gain: float) -> OutcomeModel:
-        actions, terms, residuals = self._steps
+        actions, terms, residuals = self._samples
         errors = residuals - self._fit.means(actions, terms)[np.arange(len(actions)), self.grounds]
         by_ground = [self.grounds == ground for ground in range(len(self._moments) + 1)]
         latest = [
@@ -63,13 +56,13 @@ class Partition:
         grounds = np.where(grounds == UNKNOWN, grounds.max() + 1, grounds)
         self.grounds: Ints = np.unique(grounds, return_inverse=True)[1] + 1
         members = self.grounds == np.arange(1, self.grounds.max() + 1)[:, None]
-        self._moments = self._scale.moments(members, *self._steps)
+        self._moments = self._scale.moments(members, *self._samples)
         self._fit = with_unknown(self._scale.fit(self._moments))
         self._map = ground_map or self._map_of(self.grounds)
 
     def _map_of(self, grounds: Ints) -> GroundMap:
         shape = (self._action_count, int(grounds.max()) + 1)
-        return self._make_map(self._evidence._replace(grounds=grounds), self._scale.stride, shape)
+        return self._make_map(self._steps._replace(grounds=grounds), self._scale.stride, shape)
 
     def _pool(self) -> bool:
         """Join the two grounds that are most alike, if they are one or there are too many."""
@@ -92,7 +85,7 @@ class Partition:
         parts = parts[(parts.sum(axis=1) > 1) & (parts.sum(axis=1) < own.sum() - 1)]
         if len(parts) == 0:
             return
-        moments = self._scale.moments(parts, *self._steps)
+        moments = self._scale.moments(parts, *self._samples)
         halves = self._scale.fit(np.concatenate([moments, self._moments[ground - 1] - moments]))
         gains = halves.evidence.reshape(2, -1).sum(axis=0) - self._fit.evidence[ground]
         if gains.max() > const.GROUND_COST:
@@ -104,7 +97,7 @@ class Partition:
 
     def _cuts(self, own: Mask, rng: np.random.Generator) -> Mask:
         """Return sets of steps that are like one of a ground's: by feature, place or age."""
-        places, features = self._evidence.places[:, :2], self._evidence.features
+        places, features = self._steps.poses[:, :2], self._steps.features
         steps = np.flatnonzero(own)
         cuts = []
         for step in (steps[-1], *rng.choice(steps, 2)):
@@ -127,4 +120,4 @@ class Partition:
         )
         costs = np.log((shares[:, pairs].sum(axis=2) + unknown) / (own + unknown))
         within = (grounds[:, None, None] == pairs).any(axis=2)
-        return np.asarray(self._evidence.current @ (costs * within) + const.GROUND_COST)
+        return np.asarray(self._steps.current @ (costs * within) + const.GROUND_COST)

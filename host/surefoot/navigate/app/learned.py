@@ -43,8 +43,8 @@ def learned_in_words(learned: LearnedMap) -> dict[str, Any]:
 
 def _drives(ground: LearnedGround) -> str:
     words = (
-        f"a straight move goes {1000 * ground.ahead:.0f} ± {1000 * ground.scatter:.0f} mm, and turns "
-        f"{round(math.degrees(ground.turn)):+d} ± {math.degrees(ground.turn_scatter):.0f}°"
+        f"a straight goes {1000 * ground.ahead:.0f} ± {1000 * ground.scatter:.0f} mm, "
+        f"and turns {round(math.degrees(ground.turn)):+d} ± {math.degrees(ground.turn_scatter):.0f}°"
     )
     x, y = ground.pull
     if pull := round(1000 * math.hypot(x, y)):
