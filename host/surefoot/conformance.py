@@ -26,7 +26,6 @@ from surefoot.navigate.agents import AGENTS
 from surefoot.navigate.agents.agent import PluginAgent
 from surefoot.navigate.course import Course
 from surefoot.plugins import START_SECONDS, Plugin
-from surefoot.poses.settings import PoseSection
 from surefoot.poses.source import PoseSource
 from surefoot.robots.robot import Robot, Travel
 from surefoot.settings.loading import validate
@@ -104,8 +103,9 @@ class PoseSourceConformance:
 
     @pytest.fixture
     def source(self) -> Iterator[PoseSource]:
-        section = validate(PoseSection, self.settings | {"kind": self.kind}, "the test")
-        with closing(section.open(None)) as source:
+        tables = validate(DeviceTables, {"pose": self.settings | {"kind": self.kind}}, "the test")
+        assert tables.pose
+        with closing(tables.pose.open(None)) as source:
             yield source
 
     def test_it_finds_the_robot_in_metres_and_radians(self, source: PoseSource) -> None:

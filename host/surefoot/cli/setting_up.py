@@ -38,6 +38,7 @@ class RobotKind(StrEnum):
     XRP_BETA = "xrp-beta"
     ZUMO_2040 = "zumo-2040"
     DIFFERENTIAL = "differential"
+    ROS2 = "ros2"
 
 
 def init(
@@ -50,6 +51,10 @@ def init(
     climb: Annotated[
         float | None, Option(metavar="M", help="Climb a step this high, with the tracked robot.")
     ] = None,
+    pose: Annotated[
+        str | None,
+        Option(metavar="TOPIC", help="Locate a ROS 2 base by this, in place of a camera."),
+    ] = None,
 ) -> None:
     """Write a commented task file for a real robot."""
     from surefoot.setup.new_task import task_text
@@ -58,13 +63,17 @@ def init(
     if climb is not None and robot != RobotKind.TRACKED:
         name = "NXT" if robot == RobotKind.NXT else f"{robot} robot"
         raise InputError(f"the {name} cannot climb; use --robot tracked")
-    text = task_text(robot, port, camera, climb)
+    if pose and robot != RobotKind.ROS2:
+        raise InputError("--pose is for --robot ros2; for another robot, add [pose] to its task")
+    if port and robot == RobotKind.ROS2:
+        raise InputError("a ROS 2 base has topics, and no port; leave out --port")
+    text = task_text(robot, port, camera, climb, pose)
     if task.exists():
         raise InputError(f"{task} already exists; give another name")
     task.parent.mkdir(parents=True, exist_ok=True)
     task.write_text(text, encoding="utf-8")
     print(f"Wrote {task}. Check it against your robot, and then run:")
-    for verb in ("markers", "calibrate", "doctor", "serve"):
+    for verb in ("doctor", "serve") if pose else ("markers", "calibrate", "doctor", "serve"):
         print(f"  {command_line(verb, task)}")
 
 

@@ -3,13 +3,16 @@
 import sys
 import threading
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from surefoot.cli.options import Seed
 from surefoot.cli.setting_up import RobotKind
 from surefoot.errors import DeviceError, InputError, SurefootError
+
+if TYPE_CHECKING:
+    from surefoot.setup.rehearsal import Acts
 
 app = typer.Typer(
     help="Serve a simulated robot in real time.", no_args_is_help=True, rich_markup_mode=None
@@ -63,6 +66,26 @@ def tracked(
 
 
 @app.command()
+def ros2(
+    start: Annotated[
+        tuple[float, float, float], typer.Option(metavar="X Y HEADING", help="Where it stands.")
+    ] = (0.4, 0.4, 0.0),
+    stamped: Annotated[bool, typer.Option(help="Take TwistStamped, or else Twist.")] = True,
+    timeout: Annotated[
+        float, typer.Option(min=0.1, help="Seconds of silence after which it stops.")
+    ] = 0.5,
+    seed: Seed = 0,
+) -> None:
+    """Serve a ROS 2 base on a bare floor, with motion capture and a localiser like AMCL."""
+    from surefoot.geometry import as_pose
+    from surefoot.robots.ros2.simulated import NAMESPACE, serve_base
+
+    with serve_base(as_pose(start, "--start"), seed, stamped=stamped, timeout=timeout) as carry:
+        print(f"The base has cmd_vel, odom, pose and amcl_pose under {NAMESPACE}.")
+        _take_orders({"": ("carry the robot to the start", carry)})
+
+
+@app.command()
 def rig(
     task: Annotated[
         Path, typer.Argument(help="The task file to write, or to take up again.")
@@ -79,23 +102,31 @@ def rig(
     """Serve a robot, a floor and a camera, to rehearse with no hardware."""
     _require_terminals()
 
+    if robot == RobotKind.ROS2:
+        raise InputError("a ROS 2 base is rehearsed with `surefoot sim ros2`")
+
     from surefoot.setup.rehearsal import rehearsal
 
     with rehearsal(task, climb, seed, robot) as acts:
         print(f"The rig is running, and {task} reaches it. In another terminal, run", end=" ")
         print("calibrate, doctor and\nserve on that file. Here, type what the person does:")
-        menu = "\n".join(f"  {word or 'Enter':<7} {what}" for word, (what, _) in acts.items())
-        print(f"{menu}\n  Ctrl-C  ends it", flush=True)
-        for line in sys.stdin:
-            if (word := line.strip().lower()) not in acts:
-                print(menu, flush=True)
-                continue
-            try:
-                acts[word][1]()
-                print("Done.", flush=True)
-            except SurefootError as error:
-                print(f"Not yet: {error}", flush=True)
-        threading.Event().wait()  # with no keyboard, it serves until it is stopped
+        _take_orders(acts)
+
+
+def _take_orders(acts: "Acts") -> None:
+    """Show what can be typed, and do each thing that is."""
+    menu = "\n".join(f"  {word or 'Enter':<7} {what}" for word, (what, _) in acts.items())
+    print(f"{menu}\n  Ctrl-C  ends it", flush=True)
+    for line in sys.stdin:
+        if (word := line.strip().lower()) not in acts:
+            print(menu, flush=True)
+            continue
+        try:
+            acts[word][1]()
+            print("Done.", flush=True)
+        except SurefootError as error:
+            print(f"Not yet: {error}", flush=True)
+    threading.Event().wait()  # with no keyboard, it serves until it is stopped
 
 
 def _require_terminals() -> None:

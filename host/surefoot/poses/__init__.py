@@ -1,4 +1,4 @@
-"""Where the robot is: the `PoseSource` interface, and the cameras that locate it."""
+"""Where the robot is: the `PoseSource` interface, and the cameras and topics that locate it."""
 
 from surefoot.poses.source import PoseSource
 

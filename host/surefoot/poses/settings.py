@@ -2,12 +2,13 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import (
     BeforeValidator,
     Field,
     PositiveInt,
+    SerializeAsAny,
     ValidationInfo,
     field_serializer,
     field_validator,
@@ -16,6 +17,7 @@ from pydantic import (
 from surefoot.errors import InputError
 from surefoot.plugins import Plugin, PluginGroup
 from surefoot.poses.source import PluginPoseSource, PoseSource
+from surefoot.robots.ros2.settings import Topic
 from surefoot.settings.section import (
     NOT_STORED,
     PluginSection,
@@ -31,7 +33,10 @@ from surefoot.settings.section import (
 POSE_SOURCES = PluginGroup(
     "pose source",
     "surefoot.poses",
-    {"camera": "surefoot.poses.overhead:OverheadCamera"},
+    {
+        "camera": "surefoot.poses.overhead:OverheadCamera",
+        "ros2": "surefoot.poses.settings:Ros2PoseSection",
+    },
     ("pose",),
     ("close",),
 )
@@ -74,8 +79,33 @@ def required(camera: CameraSection | None) -> CameraSection:
     return camera
 
 
-class PoseSection(PluginSection):
+class PoseSection(Section):
+    """The table of any pose source but the camera. Each kind has a subclass."""
+
+    kind: str
+
+    def open(self, folder: Path | None) -> PoseSource:
+        """Return the source. A plug-in is sought in `folder`."""
+        raise NotImplementedError
+
+
+class Ros2PoseSection(PoseSection):
+    """A ROS 2 topic. `odometry` carries a localiser's estimates forward, unless it is false."""
+
+    kind: Literal["ros2"] = "ros2"
+    topic: Topic = "/amcl_pose"
+    odometry: Annotated[Topic | None, BeforeValidator(lambda given: given or None)] = "/odom"
+
+    def open(self, folder: Path | None) -> PoseSource:
+        from surefoot.poses.ros2 import open_topic
+
+        return open_topic(self.topic, self.odometry)
+
+
+class PluginPoseSection(PluginSection, PoseSection):
     """The table of a pose source of the user's own."""
+
+    model_config = PluginSection.model_config
 
     def open(self, folder: Path | None) -> PoseSource:
         plugin = Plugin(POSE_SOURCES, self.kind, folder, self.deadline)
@@ -87,12 +117,13 @@ def _unless_camera(table: Any, info: ValidationInfo) -> Any:
         return table
     own = {key: value for key, value in table.items() if key.lower() != "kind"}
     kind = plugin_name(POSE_SOURCES, value_of(table, "kind") or "camera", info)
-    if kind not in POSE_SOURCES.built_in:
-        return own | {"kind": kind}
+    if kind != "camera":
+        section = POSE_SOURCES.load(kind) if kind in POSE_SOURCES.built_in else PluginPoseSection
+        return section.model_validate(own | {"kind": kind})
     if own:
         raise ValueError(f"the camera has no {min(own)!r} here; name your own source with kind")
     return None
 
 
 # None stands for the camera.
-AnyPoseSection = Annotated[PoseSection | None, BeforeValidator(_unless_camera)]
+AnyPoseSection = Annotated[SerializeAsAny[PoseSection] | None, BeforeValidator(_unless_camera)]

@@ -6,11 +6,10 @@ from contextlib import suppress
 from numbers import Real
 from typing import Any, get_args
 
-from surefoot.errors import DeviceError, InputError, PluginError, SurefootError
+from surefoot.errors import DeviceError, PluginError, SurefootError
 from surefoot.plugins import Plugin
-from surefoot.robots.robot import Health, Motion, MoveEnding, Robot, Travel
+from surefoot.robots.robot import Health, Motion, MoveEnding, Robot, Travel, check_bounded
 
-LONGEST_MOVE = 2.0  # metres
 SLOWEST = 0.02  # m/s; a move has the plug-in's deadline, and as long as it would take at this speed
 
 
@@ -43,8 +42,7 @@ class PluginRobot(Robot):
     def move(self, travel: Travel) -> Motion:
         if not self._connected:
             raise DeviceError("the robot is not connected")
-        if not all(abs(metres) <= LONGEST_MOVE for metres in travel):
-            raise InputError(f"a move may be at most {LONGEST_MOVE:g} m; make several shorter ones")
+        check_bounded(travel)
         self.check_armed()
         seconds = self._plugin.deadline + max(map(abs, travel)) / SLOWEST
         try:

@@ -4,11 +4,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Literal, NamedTuple, Self
 
-from surefoot.errors import DeviceError
+from surefoot.errors import DeviceError, InputError
 
 CARE_PERIOD = 60.0  # seconds between checks of the battery
 
 MoveEnding = Literal["done", "stalled", "stopped"]
+LONGEST_MOVE = 2.0  # metres
 NUDGE = 0.04  # metres; a robot that cannot be called back goes this far at a time
 
 
@@ -17,6 +18,11 @@ class Travel(NamedTuple):
 
     left: float
     right: float
+
+
+def check_bounded(travel: Travel) -> None:
+    if not all(abs(metres) <= LONGEST_MOVE for metres in travel):
+        raise InputError(f"a move may be at most {LONGEST_MOVE:g} m; make several shorter ones")
 
 
 class Motion(NamedTuple):
@@ -71,7 +77,8 @@ class Robot(ABC):
     def move(self, travel: Travel) -> Motion:
         """Make one move, at most once, and block until the robot is at rest.
 
-        The robot ends the move by itself if the host dies. Any exception stops the motors first.
+        The robot ends the move by itself if the host dies; a ROS 2 base needs a time-out of its own
+        for that. Any exception stops the motors first.
         """
 
     @abstractmethod

@@ -34,17 +34,25 @@ ROBOTS = PluginGroup(
         "nxt": "surefoot.robots.nxt.settings:NxtSection",
         "tracked": "surefoot.robots.tracked.settings:MarkedTrackedSection",
         **dict.fromkeys((*KITS, HOME_BUILT), "surefoot.robots.kits.settings:KitSection"),
+        "ros2": "surefoot.robots.ros2.settings:Ros2Section",
     },
     ("move", "stop"),
     ("connect", "health", "check_armed", "rearm", "tend", "close"),
 )
 USUAL_ACTIONS = {"left": (0.0, 0.045), "forward": (0.08, 0.08), "right": (0.045, 0.0)}
+USUAL_TURN = 0.375  # radians, which those turns give the NXT
 
 Wheel = Annotated[float, metres(2)]
 Side = Annotated[float, Field(ge=0), metres(5)]
 Footprint = tuple[Side, Side]
 ActionName = Annotated[str, Field(min_length=1, max_length=40)]
 Actions = Annotated[dict[ActionName, tuple[Wheel, Wheel]], Field(min_length=1, max_length=64)]
+
+
+def usual_actions(gauge: float, stride: float = 0.0) -> dict[str, tuple[float, float]]:
+    """Return the usual moves for wheels so far apart. A `stride` can only lengthen `forward`."""
+    outer, ahead = round(USUAL_TURN * gauge, 3), max(round(stride, 3), USUAL_ACTIONS["forward"][0])
+    return {"left": (0.0, outer), "forward": (ahead, ahead), "right": (outer, 0.0)}
 
 
 class MarkerSection(Section):
@@ -82,6 +90,10 @@ class RobotSection(Section):
     def link_in_words(self) -> str:
         """Return how it is reached, to follow "the robot answers"."""
         return ""
+
+    def safety_question(self) -> str | None:
+        """Return what its owner has yet to confirm, since no check can find it out."""
+        return None
 
     def real_robot(self, folder: Path | None) -> Robot:
         """Return the robot, not yet connected. A plug-in is sought in `folder`."""

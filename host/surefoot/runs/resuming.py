@@ -8,7 +8,10 @@ from surefoot.runs.run import Run
 from surefoot.settings.loading import changes, load, validate
 
 # How devices are reached, which changes when a cable goes back into another socket.
-LINKS = ("robot.port", "robot.baud", "robot.mqtt", "camera.source", "camera.latency")
+LINKS = (
+    *("robot.port", "robot.baud", "robot.mqtt", "camera.source", "camera.latency"),
+    *("robot.cmd_vel", "robot.odometry", "robot.stamped", "robot.stops_when_silent"),
+)
 # A run keeps its own settings for learning, and its own terrains.
 KEPT = ("learning", "terrain")
 # A bumped camera may be calibrated again. The floor is then compared with the run's own picture.

@@ -64,6 +64,8 @@ def examine(task: SetupTask, devices: Devices, path: Path | None = None) -> Iter
         yield _finding("calibration", checks.check_calibration)
         yield _finding("marker", checks.check_marker)
     yield from _examine_robot(task, devices)
+    if question := task.robot.safety_question():
+        yield Finding("safety", False, question)
 
 
 def _finding(name: str, check: Callable[[], str]) -> Finding:

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from surefoot.robots.kits.catalogue import HOME_BUILT, KITS
-from surefoot.robots.settings import Actions, Footprint, MarkerSection, Simulator
+from surefoot.robots.settings import Actions, Footprint, MarkerSection, Simulator, usual_actions
 from surefoot.robots.tracked.settings import (
     ExecutorSection,
     LimitsSection,
@@ -16,8 +16,6 @@ from surefoot.robots.tracked.settings import (
 )
 from surefoot.settings.loading import from_toml, read_toml
 from surefoot.settings.section import LOWER_CASE, Section, metres, value_of
-
-_TURN = 0.375  # radians of a default turn, which is the NXT's
 
 
 class KitBodySection(Section):
@@ -58,8 +56,7 @@ class KitSection(ExecutorSection):
     @model_validator(mode="after")
     def _fit_actions_to_body(self) -> Self:
         if not self.actions:
-            outer = round(_TURN * self.body.turning_gauge, 3)
-            self.actions.update(left=(0.0, outer), forward=(0.08, 0.08), right=(outer, 0.0))
+            self.actions.update(usual_actions(self.body.turning_gauge))
         return self
 
     @property

@@ -1,0 +1,1 @@
+"""A base that takes velocity commands, and its ROS 2 topics."""
