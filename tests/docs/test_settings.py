@@ -19,6 +19,7 @@ BOX = {"box": [0, 0, 1, 1]}
 COURSE = {"course": {"bounds": BOX, "goal": BOX, "start": [0.5, 0.5, 0]}}
 NAVIGATE = NavigateTask, COURSE | {"camera": {}}
 BY_POSE = NavigateTask, COURSE | {"robot": {"kind": "a:Rover"}, "pose": {"kind": "a:Mocap"}}
+BY_ROS = NavigateTask, COURSE | {"robot": {"kind": "ros2"}, "pose": {"kind": "ros2"}}
 CLIMB = ClimbTask, {"obstacle": {"rise": 0.1}}
 MISSION = MissionTask, COURSE
 TRACKED = TrackedSetupTask, {"ground": {"stairs": [{"x": 1, "rise": 0.1}]}}
@@ -38,6 +39,7 @@ TABLES = {
         (NAVIGATE, "simulation.floor"),
     ],
     "kits.md": [((NavigateTask, COURSE | {"robot": {"kind": "differential"}}), "robot.body")],
+    "ros2.md": [(BY_ROS, "robot"), (BY_ROS, "pose")],
     "climbing.md": [(CLIMB, "")],
     "mission.md": [(MISSION, ""), (MISSION, "")],
     "tracked.md": [

@@ -66,7 +66,6 @@ class Node:
     def close(self) -> None:
         if not self._closing:
             self._closing = True
-            self._executor.wake()
             self._thread.join()
             self._executor.shutdown()
             self.rclpy.destroy_node()
@@ -129,7 +128,7 @@ class Node:
 
     def _spin(self) -> None:
         while not self._closing:
-            self._executor.spin_once()
+            self._executor.spin_once(POLL_PERIOD)  # or else it waits for ever on a silent node
 
 
 def short(kind: str) -> str:
