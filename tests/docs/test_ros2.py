@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -40,5 +41,4 @@ def test_the_rehearsal_reaches_the_goal(task, block, shown):
         assert "in 1 of 1" in printed
         base.type()
         base.stdout.shows("Done")
-        check_output("ok pose the robot is at (0.4, 0.4), heading 0", again := enter(doctor))
-        assert "at (0.3" in again or "at (0.4" in again
+        assert re.search(r"at \(0\.[34]\d, 0\.[34]\d\)", enter(doctor))

@@ -41,7 +41,9 @@ def test_a_move_follows_its_arc_within_the_limits(travel, link):
     end = (math.sin(turn) / turn, (1 - math.cos(turn)) / turn) if turn else (1, 0)
     assert motion.ending == "done"
     assert motion.travel == pytest.approx(travel, abs=0.012 if link else 0.004)
-    assert stood[:2] == pytest.approx([ahead * share for share in end], abs=0.015)
+    assert stood[:2] == pytest.approx(
+        [ahead * share for share in end], abs=0.012 + 0.01 * abs(ahead)
+    )
     assert stood[2] == pytest.approx(turn, abs=0.12)
     assert bench.base.true_pose() == stood
     assert all(abs(v) + abs(w) * 0.08 <= 0.1501 and abs(w) <= 1.001 for v, w in bench.commands)

@@ -8,7 +8,7 @@ from scipy.spatial.transform import Rotation
 
 from support.ros import Bench
 from surefoot.errors import NotSeenError
-from surefoot.geometry import Pose
+from surefoot.geometry import Pose, outcome_between
 from surefoot.poses.ros2 import CarriedEstimates, StreamedPoses
 from surefoot.robots import Travel
 from surefoot.robots.ros2.node import planar
@@ -70,7 +70,7 @@ class Localiser:
             self.estimates.add(*self.estimate())
 
     def error(self):
-        return math.dist(self.source.locate(), self.bench.base.true_pose())
+        return math.hypot(*outcome_between(self.source.locate(), self.estimate()[0]))
 
 
 def test_an_estimate_holds_while_the_robot_rests_and_is_carried_forward_when_it_moves():
