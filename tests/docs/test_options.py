@@ -22,6 +22,7 @@ HOMES = {
     "models.md": ["model", "plan"],
     "navigation.md": ["navigate"],
     "nxt.md": ["sim nxt"],
+    "ros2.md": ["sim ros2"],
     "runs.md": ["resume", "report"],
     "terrain.md": ["terrain"],
     "tracked.md": ["bringup", "flash", "jog", "rearm", "sim tracked"],
