@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field, SerializeAsAny, ValidationInfo
 from surefoot.plugins import Plugin, PluginGroup
 from surefoot.robots.kits.catalogue import HOME_BUILT, KITS
 from surefoot.robots.plugin import PluginRobot
-from surefoot.robots.robot import Robot
+from surefoot.robots.robot import LONGEST_MOVE, Robot
 from surefoot.settings.section import (
     UPPER_CASE,
     PluginSection,
@@ -51,7 +51,8 @@ Actions = Annotated[dict[ActionName, tuple[Wheel, Wheel]], Field(min_length=1, m
 
 def usual_actions(gauge: float, stride: float = 0.0) -> dict[str, tuple[float, float]]:
     """Return the usual moves for wheels so far apart. A `stride` can only lengthen `forward`."""
-    outer, ahead = round(USUAL_TURN * gauge, 3), max(round(stride, 3), USUAL_ACTIONS["forward"][0])
+    outer = round(USUAL_TURN * gauge, 3)
+    ahead = min(max(round(stride, 3), USUAL_ACTIONS["forward"][0]), LONGEST_MOVE)
     return {"left": (0.0, outer), "forward": (ahead, ahead), "right": (outer, 0.0)}
 
 

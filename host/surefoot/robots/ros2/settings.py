@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Field, model_validator
 from surefoot.clock import WallClock
 from surefoot.robots.robot import Robot
 from surefoot.robots.ros2.driver import CREEP, Drive, Ros2Robot
-from surefoot.robots.settings import Actions, MarkerSection, RobotSection, usual_actions
+from surefoot.robots.settings import Actions, Footprint, MarkerSection, RobotSection, usual_actions
 from surefoot.settings.section import LOWER_CASE, metres, radians
 
 
@@ -21,7 +21,6 @@ def _absolute(topic: str) -> str:
 
 
 Topic = Annotated[str, Field(max_length=200), AfterValidator(_absolute)]
-Side = Annotated[float, Field(ge=0.02), metres(2)]
 
 
 class Ros2Section(RobotSection):
@@ -33,7 +32,7 @@ class Ros2Section(RobotSection):
     stamped: bool | None = None
     stops_when_silent: bool = False
     track_gauge: Annotated[float, Field(ge=0.08), metres(2)] = 0.16
-    footprint: tuple[Side, Side] = (0.14, 0.18)
+    footprint: Footprint = (0.14, 0.18)
     speed: Annotated[float, Field(ge=CREEP), metres(1)] = 0.15
     turn_rate: Annotated[float, Field(ge=0.1), radians(4)] = 1.0
     marker: MarkerSection = Field(default_factory=MarkerSection)
