@@ -34,10 +34,11 @@ class Partition:
         chances = self._map.held_out * likelihoods(self._fit, *self._samples)
         if ((likeliest := chances.argmax(axis=1)) != self.grounds).any():
             self._adopt(likeliest)
-        if not self._pool() and len(self._moments) < const.MOST_GROUNDS:
+        before = len(self._moments)
+        while self._pool():
+            pass
+        if before == len(self._moments) < const.MOST_GROUNDS:
             self._split(int(self.grounds[-1]), rng)
-        while len(self._moments) > const.MOST_GROUNDS:
-            self._pool()
 
     def model(self, gain: float) -> OutcomeModel:
         actions, terms, residuals = self._samples

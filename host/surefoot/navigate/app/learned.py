@@ -42,10 +42,9 @@ def learned_in_words(learned: LearnedMap) -> dict[str, Any]:
 
 
 def _drives(ground: LearnedGround) -> str:
-    words = (
-        f"a straight goes {1000 * ground.ahead:.0f} ± {1000 * ground.scatter:.0f} mm, "
-        f"and turns {round(math.degrees(ground.turn)):+d} ± {math.degrees(ground.turn_scatter):.0f}°"
-    )
+    ahead, scatter = (round(1000 * metres) for metres in (ground.ahead, ground.scatter))
+    turn, swerve = (round(math.degrees(angle)) for angle in (ground.turn, ground.turn_scatter))
+    words = f"a straight move goes {ahead} ± {scatter} mm, and turns {turn} ± {swerve}°"
     x, y = ground.pull
     if pull := round(1000 * math.hypot(x, y)):
         words += f"; it is pulled {pull} mm toward {math.degrees(math.atan2(y, x)) % 360:.0f}°"
