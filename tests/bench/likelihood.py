@@ -16,6 +16,7 @@ import numpy as np
 from surefoot.geometry import Displacement, wrap_angle
 from surefoot.navigate import Course
 from surefoot.navigate.experience import NOWHERE, Experience
+from surefoot.navigate.moves import Moves
 
 FOLDS = 5
 HEADINGS, CELL = 10, 1.0  # the paper's headings; metres, about a quarter of a stride
@@ -52,7 +53,7 @@ def smoothed(steps, terrains, actions, rng):
     """The logs have no places, so each step is told by its terrain alone."""
     labels = np.arange(terrains)[None]
     experience = Experience(
-        Course(labels, labels >= 0, labels == 0, 1.0), actions, rng.integers(99)
+        Course(labels, labels >= 0, labels == 0, 1.0), Moves.plain(actions), rng.integers(99)
     )
     for step in steps:
         experience.inherit(*step)

@@ -62,6 +62,12 @@ DETOUR_STEP_RISK = 0.004  # fall in risk that justifies one step of detour; less
 DETOUR_DEPTH = 8  # repeats of a known action that are searched for a safer place
 MOST_DETOUR_STEPS = 16  # before an untried action is tried wherever the robot is
 
+# Long moves
+STRIDE_LOOKS = (0.4, 0.8)  # shares of the way at which the ground is looked up
+STRIDE_CHANGE = 0.5  # share of the ground that may differ on the way
+STRIDE_DOUBT = 0.1  # share that may be unknown
+ROLLING_SHARE = 0.3  # of a step's time that is spent rolling, which a long move does not save
+
 # Costs, as shares of the value to come
 STEP_COST = 0.001  # so ten more steps are worth one chance in a hundred of failing
 EXPLORATION = 0.7  # share of that cost waived on a pair never tried; risk is never waived
@@ -82,6 +88,7 @@ LEAST_SHARE = 0.03  # of a ground in a cell, under which it is planned for as un
 STEP_WORK = 8_000_000  # vector operations of planning in a step, which take about 10 ms
 WARM_SWEEPS = 3  # from the last values when the model has changed, and the least in any step
 COLD_SWEEPS = 400  # at most, from zero
+CHANCE_SWEEPS = 12  # at most, to take the cost of steps out of the values
 CAUGHT_UP = 0.01  # the change in a sweep at which values from zero take over
 RESTART_SHARE = 0.05  # of states still falling after the warm sweeps, above which it starts cold
 MACRO_GROWTH = 1.2  # factor on the steps seen at which macros are predicted again

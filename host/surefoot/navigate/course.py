@@ -17,6 +17,7 @@ from surefoot.navigate.walls import Walls
 
 MOST_CELLS = 50_000_000
 MOST_LAYERS = 16
+ASKEW = 0.25  # radians
 PARTS = ("terrain", "allowed", "goal", "resolution", "origin", "walls", "footprint", "layers")
 
 
@@ -27,7 +28,8 @@ class Course:
     `origin`. `allowed` and `goal` apply to the robot's centre, and a goal cell that is not allowed
     is out of bounds. The whole `footprint`, a length and a width about that centre, must clear the
     mask `walls`. `layers` are further named maps that may tell how the ground drives: whole
-    numbers are classes, and others are measurements, with NaN where there is none.
+    numbers are classes, and others are measurements, with NaN where there is none. If `facing` is
+    given, the robot is in the goal only while its heading is within `ASKEW` of that.
     """
 
     def __init__(
@@ -41,6 +43,7 @@ class Course:
         walls: ArrayLike | None = None,
         footprint: ArrayLike = (0.0, 0.0),
         layers: Mapping[str, ArrayLike] | None = None,
+        facing: float | None = None,
     ) -> None:
         terrain, allowed, goal = np.asarray(terrain), np.asarray(allowed), np.asarray(goal)
         if terrain.ndim != 2 or not terrain.shape == allowed.shape == goal.shape:
@@ -59,6 +62,9 @@ class Course:
             raise InputError(f"resolution must be a positive number of metres, not {resolution!r}")
         if not goal.any():
             raise InputError("the goal is empty; mark at least one allowed cell as goal")
+        if not (facing is None or (isinstance(facing, int | float) and math.isfinite(facing))):
+            raise InputError(f"facing must be a heading in radians, not {facing!r}")
+        self.facing = facing
         self.terrain: Ints = terrain.copy()
         self.allowed: Mask = allowed.astype(bool, order="C")
         self.resolution = float(resolution)
@@ -85,7 +91,7 @@ class Course:
 
     def replace(self, **parts: Any) -> "Course":
         """Return a copy, with these of the constructor's arguments changed."""
-        return Course(**{part: getattr(self, part) for part in PARTS} | parts)
+        return Course(**{part: getattr(self, part) for part in (*PARTS, "facing")} | parts)
 
     @cached_property
     def labels(self) -> list[int]:
@@ -147,7 +153,14 @@ class Course:
         clear = is_clear(self.clearance, x, y, to_x, to_y)
         if not (clear and self.clears_walls(pose, np.array([next_pose]))[0]):
             return "out"
-        return "goal" if self.goal[self.cell_of(next_pose)] else None
+        arrived = self.goal[self.cell_of(next_pose)] and self.faces(np.array(next_pose.heading))
+        return "goal" if arrived else None
+
+    def faces(self, headings: Floats) -> Mask:
+        """Return at which of these headings the robot may arrive."""
+        if self.facing is None:
+            return np.ones(headings.shape, bool)
+        return np.asarray(np.cos(headings - self.facing) > math.cos(ASKEW))
 
     def joins_goal(self, pose: Pose, mask: Mask) -> bool:
         """Return whether one connected region of `mask` holds both the pose and a goal cell."""

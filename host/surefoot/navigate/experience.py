@@ -13,6 +13,7 @@ from surefoot.navigate.drift import Drift
 from surefoot.navigate.features import Features
 from surefoot.navigate.ground_map import GroundMap, Steps
 from surefoot.navigate.grounds import Scale, heading_terms
+from surefoot.navigate.moves import Moves
 from surefoot.navigate.outcome_model import OutcomeModel, Particles, likelihoods
 from surefoot.navigate.partition import Partition
 
@@ -26,7 +27,8 @@ class Experience:
     fitted afresh once they have brought enough news.
     """
 
-    def __init__(self, course: Course, actions: int, seed: int) -> None:
+    def __init__(self, course: Course, moves: Moves, seed: int) -> None:
+        self.moves, actions = moves, len(moves.amounts)
         self.features = Features(course)
         self.places_matter = True
         self.counts = np.zeros((len(course.labels), actions), int)  # by terrain and action
@@ -46,17 +48,17 @@ class Experience:
     @property
     def untried(self) -> Ints:
         """The actions that have not been seen on any terrain."""
-        return np.flatnonzero(~self.counts.any(axis=0))
+        return np.flatnonzero(~self.counts[:, : self.moves.actions].any(axis=0))
 
     @property
     def stride(self) -> float:
         """The longest typical move of late, in metres."""
-        return math.sqrt(self._recent[:, 1].max())
+        return math.sqrt(self._recent[: self.moves.actions, 1].max())
 
     @property
     def widest_turn(self) -> float:
         """The widest typical turn of late, in radians."""
-        return math.sqrt(self._recent[:, 2].max())
+        return math.sqrt(self._recent[: self.moves.actions, 2].max())
 
     def observe(self, pose: Pose, action: int, outcome: Displacement) -> None:
         self._note(pose, self.features.at(np.array([pose]))[0], action, outcome)
@@ -98,7 +100,8 @@ class Experience:
     def _is_outlier(self, action: int, outcome: Displacement) -> bool:
         """Return whether a move is so long that it is taken for a misread pose, until repeated."""
         distance = math.hypot(*outcome[:2])
-        if distance <= const.MISREAD_STRIDES * self.stride or not self.counts[:, action].any():
+        longest = const.MISREAD_STRIDES * self.stride * self.moves.sizes[action]
+        if distance <= longest or action in self.untried:
             return False
         earlier, self._outliers[action] = self._outliers.get(action), outcome
         return earlier is None or math.dist(earlier[:2], outcome[:2]) > distance / 2
@@ -108,7 +111,10 @@ class Experience:
         model, count = self._model, len(actions)
         driven, outcomes = outcomes, outcomes / self._drift.gain
         grounds, expected = np.ones(count, int), np.ones(count)
-        if model is None or not model.fit.counts[:, actions].any(axis=0).all():
+        if (
+            model is None
+            or not model.fit.counts[:, actions[actions < self.moves.actions]].any(axis=0).all()
+        ):
             self._news = math.inf
         else:
             steps, terms = np.arange(count), heading_terms(poses[:, 2])
@@ -154,9 +160,7 @@ class Experience:
     def _refit(self) -> None:
         if (excess := len(self.steps.actions) - const.STEPS_KEPT) > 0:
             self._forget(excess)
-        scale = Scale(
-            self.steps.actions, self.steps.outcomes, len(self._recent), self.features.radius
-        )
+        scale = Scale(self.steps.actions, self.steps.outcomes, self.moves, self.features.radius)
         partition = Partition(self.steps, scale, self._map)
         partition.improve(self._rng)
         self.steps = self.steps._replace(grounds=partition.grounds)

@@ -11,6 +11,7 @@ import numpy as np
 
 from surefoot.arrays import Floats, Ints, Mask
 from surefoot.navigate import constants as const
+from surefoot.navigate.moves import Moves
 
 LEVEL_EFFECTS = 6  # of the shared effects, those that do not depend on the heading
 ROUNDS = 3  # of fitting the effects and the noise in turn
@@ -40,20 +41,23 @@ def heading_terms(headings: Floats) -> Floats:
 class Scale:
     """Each action's usual move, and the units in which departures from it are measured."""
 
-    def __init__(self, actions: Ints, outcomes: Floats, action_count: int, radius: float) -> None:
-        self.usual, squares = np.zeros((2, action_count, 3))
-        for action in np.unique(actions):
+    def __init__(self, actions: Ints, outcomes: Floats, moves: Moves, radius: float) -> None:
+        usual, squares = np.zeros((2, moves.actions, 3))
+        for action in np.unique(actions[actions < moves.actions]):
             own = outcomes[actions == action]
-            self.usual[action], squares[action] = np.median(own, axis=0), (own**2).mean(axis=0)
-        distance, turn = np.sqrt(squares[:, 0] + squares[:, 1]), np.sqrt(squares[:, 2])
-        self.stride = max(float(distance.max()), 1e-6)
+            usual[action], squares[action] = np.median(own, axis=0), (own**2).mean(axis=0)
+        sizes = np.sqrt([squares[:, 0] + squares[:, 1], squares[:, 2]])
+        self.usual, self.stride = moves.usual(usual), max(float(sizes[0].max()), 1e-6)
+        distance, turn = sizes @ np.abs(moves.amounts).T
         # A radian counts as about a stride, since the wheels roll about as far for either.
         along, about = distance + 0.2 * self.stride, turn + 0.7 * distance / self.stride + 0.02
         # A large robot may turn about any point under it, which swings its centre.
         self._swing = radius * self.usual[:, 2]
         along += const.PIVOT_UNITS * np.abs(self._swing)
         self.units: Floats = np.column_stack([along, 0.7 * along, about])
-        self._basis = self._shared_effects(distance, radius) / self.units[..., None, None]
+        self._basis = (
+            self._shared_effects(distance, moves.sizes, radius) / self.units[..., None, None]
+        )
 
     def residuals(self, actions: Ints, outcomes: Floats) -> Floats:
         return np.asarray((outcomes - self.usual[actions]) / self.units[actions])
@@ -78,18 +82,18 @@ class Scale:
         total = evidence[:count] + np.logaddexp(odds, 0)
         return Fit(moments[:, :, 0, 0, 0], effects, noise, doubt, total, odds)
 
-    def _shared_effects(self, distance: Floats, radius: float) -> Floats:
+    def _shared_effects(self, distance: Floats, steps: Floats, radius: float) -> Floats:
         """Return one prior standard deviation of each, by `[action, axis, term, effect]`."""
         basis, rolled = np.zeros((len(distance), 3, 3, 12)), distance / self.stride
         basis[:, :, 0, 0] = const.SLIP_SPREAD * self.usual
         basis[:, 2, 0, 1] = const.SLIP_SPREAD * self.usual[:, 2]
-        veer = const.VEER_SPREAD * self.usual[:, 0]
-        basis[:, 1, 0, 2], basis[:, 2, 0, 2] = veer / 2, veer / self.stride
+        veer = const.VEER_SPREAD * self.usual[:, 0] / self.stride
+        basis[:, 1, 0, 2], basis[:, 2, 0, 2] = veer * self.usual[:, 0] / 2, veer
         # Astride a border, it turns about the part that grips, and better one way than the other.
         basis[:, 0, 0, 3] = basis[:, 1, 0, 4] = const.PIVOT_SPREAD * self._swing
         basis[:, 2, 0, 5] = const.PIVOT_SPREAD * np.abs(self._swing) / max(radius, self.stride)
         # A slope may move the robot by the step or by the metre, and may turn it downhill.
-        for first, reach in ((6, self.stride), (8, distance)):
+        for first, reach in ((6, steps * self.stride), (8, distance)):
             pull = const.PULL_SPREAD * reach
             basis[:, 0, 1, first] = basis[:, 0, 2, first + 1] = basis[:, 1, 1, first + 1] = pull
             basis[:, 1, 2, first] = -pull

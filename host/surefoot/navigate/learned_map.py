@@ -45,7 +45,7 @@ class LearnedMap(NamedTuple):
 
 def learned_map(experience: Experience, grid: Grid) -> LearnedMap:
     model, features = experience.model(), experience.features
-    ahead, _, turn = model.scale.usual.T
+    ahead, _, turn = model.scale.usual[: experience.moves.actions].T
     longest = int((ahead / model.scale.stride - np.abs(turn)).argmax())
     shares = model.map.shares(poses := grid.poses(), features.at(poses))[:, longest, UNKNOWN + 1 :]
     shares = shares.reshape(*grid.goal.shape, -1)

@@ -3,13 +3,17 @@
 import math
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from surefoot.arrays import Floats, Mask
 from surefoot.compiled import compiled
 from surefoot.geometry import Pose
 from surefoot.navigate.course import Course
 from surefoot.navigate.masks import CELL_DIAGONAL, is_clear
+from surefoot.navigate.moves import along
 from surefoot.navigate.planning.grid import Grid
+
+ARC_PARTS = (1 / 3, 2 / 3, 1)
 
 
 def landings(pose: Pose, outcomes: Floats) -> Floats:
@@ -18,11 +22,21 @@ def landings(pose: Pose, outcomes: Floats) -> Floats:
     return np.asarray(outcomes @ np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]]) + pose)
 
 
-def stays_allowed(course: Course, pose: Pose, ends: Floats) -> Mask:
-    """Return which of the moves from `pose` stay on allowed ground and off walls all the way."""
-    x, y, _ = course.in_cells(pose).tolist()
-    clear = _stays_allowed(course.clearance, x, y, course.in_cells(ends))
-    clear[clear] = course.clears_walls(pose, ends[clear])
+def stays_allowed(course: Course, starts: ArrayLike, ends: Floats) -> Mask:
+    """Return which moves, from one pose or from one each, stay allowed and off the walls."""
+    starts = np.broadcast_to(starts, ends.shape)
+    clear = _stays_allowed(course.clearance, course.in_cells(starts), course.in_cells(ends))
+    clear[clear] = course.clears_walls(starts[clear], ends[clear])
+    return clear
+
+
+def arcs_stay_allowed(course: Course, pose: Pose, outcomes: Floats) -> Mask:
+    """Return the same for moves that are too long to be taken for straight lines."""
+    clear, before = np.ones(len(outcomes), bool), np.tile(pose, (len(outcomes), 1))
+    for part in along(outcomes, ARC_PARTS):
+        after = landings(pose, part)
+        clear[clear] = stays_allowed(course, before[clear], after[clear])
+        before = after
     return clear
 
 
@@ -31,13 +45,16 @@ def values_at(grid: Grid, values: Floats, poses: Floats) -> Floats:
     course = grid.course
     in_cells = course.in_cells(poses) / (1, 1, math.tau / grid.headings)
     frame = (*course.in_cells((*grid.origin, 0))[:2].tolist(), grid.cell / course.resolution)
-    return _values_at(course.clearance, course.goal, grid.goal, frame, values, in_cells)
+    arrived = course.goal[in_cells[:, 1].astype(int), in_cells[:, 0].astype(int)]
+    found = _values_at(course.clearance, grid.arrived, frame, values, in_cells)
+    return np.where(arrived & course.faces(poses[:, 2]), 1, found)
 
 
 @compiled
-def _stays_allowed(clearance: Floats, x: float, y: float, ends: Floats) -> Mask:
+def _stays_allowed(clearance: Floats, starts: Floats, ends: Floats) -> Mask:
     clear = np.empty(len(ends), np.bool_)
     for index in range(len(ends)):
+        x, y = starts[index, 0], starts[index, 1]
         clear[index] = is_clear(clearance, x, y, ends[index, 0], ends[index, 1])
     return clear
 
@@ -45,8 +62,7 @@ def _stays_allowed(clearance: Floats, x: float, y: float, ends: Floats) -> Mask:
 @compiled
 def _values_at(
     clearance: Floats,
-    goal: Mask,
-    grid_goal: Mask,
+    arrived: Mask,
     frame: tuple[float, ...],
     values: Floats,
     poses: Floats,
@@ -56,9 +72,6 @@ def _values_at(
     found = np.zeros(len(poses))
     for index in range(len(poses)):
         x, y, heading = poses[index, 0], poses[index, 1], poses[index, 2]
-        if goal[int(y), int(x)]:
-            found[index] = 1.0
-            continue
         in_the_open = clearance[int(y), int(x)] > CELL_DIAGONAL * (cell + 1)
         across, down = (x - left) / cell - 0.5, (y - bottom) / cell - 0.5
         first_k, k_share = math.floor(heading), heading - math.floor(heading)
@@ -70,11 +83,13 @@ def _values_at(
                 if not (in_the_open or is_clear(clearance, x, y, centre_x, centre_y)):
                     continue
                 share = (1 - abs(down - row)) * (1 - abs(across - col)) + 1e-9
-                if grid_goal[row, col]:  # almost in the goal is not in it
-                    share *= 1e-3
-                weight += share
-                total += share * (1 - k_share) * values[first_k % headings, row, col]
-                total += share * k_share * values[(first_k + 1) % headings, row, col]
+                for up in range(2):
+                    k = (first_k + up) % headings
+                    part = share * (k_share if up else 1 - k_share)
+                    if arrived[k, row, col]:  # almost in the goal is not in it
+                        part *= 1e-3
+                    weight += part
+                    total += part * values[k, row, col]
         if weight > 0:
             found[index] = total / weight
     return found

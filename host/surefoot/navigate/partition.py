@@ -1,9 +1,10 @@
-"""Sorts steps into grounds, by moving steps, and by pooling and splitting grounds.
+"""Sorts steps into grounds, by moving steps, and by pooling, splitting and dissolving grounds.
 
 Each change must make the steps likelier as a whole: both their outcomes, given their grounds, and
 their grounds, given the map. So ground is split only where that tells something of other steps.
 """
 
+import copy
 from collections.abc import Callable
 
 import numpy as np
@@ -35,6 +36,8 @@ class Partition:
         if ((likeliest := chances.argmax(axis=1)) != self.grounds).any():
             self._adopt(likeliest)
         before = len(self._moments)
+        if before > 2:
+            self._dissolve()
         while self._pool():
             pass
         if before == len(self._moments) < const.MOST_GROUNDS:
@@ -64,6 +67,27 @@ class Partition:
     def _map_of(self, grounds: Ints) -> GroundMap:
         shape = (self._action_count, int(grounds.max()) + 1)
         return self._make_map(self._steps._replace(grounds=grounds), self._scale.stride, shape)
+
+    def _dissolve(self) -> None:
+        """Share a ground's steps among the others, if it is no more than a mixture of them."""
+        densities = np.log(likelihoods(self._fit, *self._samples) + 1e-300)
+        steps = np.arange(len(densities))
+        own = densities[steps, self.grounds]
+        densities[:, UNKNOWN] = densities[steps, self.grounds] = -np.inf
+        gains = np.bincount(self.grounds, densities.max(axis=1) - own)
+        if gains.max() > const.GROUND_COST:
+            second = (densities + np.log(self._map.held_out + 1 / len(gains))).argmax(axis=1)
+            other = copy.copy(self)
+            other._adopt(np.where(self.grounds == gains.argmax(), second, self.grounds))
+            if other._score() > self._score():
+                vars(self).update(vars(other))
+
+    def _score(self) -> float:
+        """Return the log chance of all the steps' outcomes and grounds."""
+        shares = self._map.held_out
+        chances = shares[np.arange(len(shares)), self.grounds] + shares[:, UNKNOWN]
+        grounds = self._fit.evidence.sum() - const.GROUND_COST * len(self._moments)
+        return float(grounds + self._steps.current @ np.log(chances))
 
     def _pool(self) -> bool:
         """Join the two grounds that are most alike, if they are one or there are too many."""

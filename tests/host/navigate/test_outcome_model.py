@@ -13,6 +13,7 @@ from surefoot.navigate import Course, constants
 from surefoot.navigate.experience import NOWHERE, Experience
 from surefoot.navigate.grounds import Scale, heading_terms
 from surefoot.navigate.learned_map import learned_map
+from surefoot.navigate.moves import Moves
 from surefoot.navigate.planning.grid import Grid
 
 Y, X = (np.mgrid[:150, :200] + 0.5) * 0.01
@@ -22,7 +23,7 @@ NOISE = np.array([0.003, 0.002, 0.02])
 
 
 def floor(terrain=X < 0, **parts):
-    return Experience(Course(terrain, X > 0, X > 1.9, 0.01, **parts), len(MOVES), 0)
+    return Experience(Course(terrain, X > 0, X > 1.9, 0.01, **parts), Moves.plain(2), 0)
 
 
 def wander(experience, steps, drive=lambda pose, move: move, corners=(0, 0, 2, 1.5), seed=0):
@@ -205,7 +206,7 @@ def test_a_grounds_mean_is_the_one_that_a_plain_bayesian_regression_gives():
     rng = np.random.default_rng(0)
     actions, terms = rng.integers(2, size=30), heading_terms(rng.uniform(-3, 3, 30))
     outcomes = rng.normal(MOVES[actions] + 0.04 * terms[:, [2, 1, 0]] * (1, 1, 0), 3 * NOISE)
-    scale = Scale(actions, outcomes, 2, 0.1)
+    scale = Scale(actions, outcomes, Moves.plain(2), 0.1)
     residuals = scale.residuals(actions, outcomes)
     fit = scale.fit(scale.moments(np.ones((1, 30), bool), actions, terms, residuals))
     shared = np.einsum("sxte,st->sxe", scale._basis[actions], terms).reshape(90, -1)

@@ -71,6 +71,9 @@ class Agent(ABC):
     @abstractmethod
     def learn(self, step: Transition) -> None: ...
 
+    def note(self, step: Transition) -> None:
+        """Take note of a step that is not to be learned from."""
+
     def ignore_places(self) -> None:
         """Take all ground to be alike, wherever it is. Most agents go by terrain alone anyway."""
 

@@ -34,7 +34,7 @@ class FirstTries:
         may_detour = self._detours < const.MOST_DETOUR_STEPS and experience.counts.any()
         worth_it = may_detour and least_risk > const.DETOUR_STEP_RISK
         for action, prediction in enumerate(experience.predict(pose) if worth_it else []):
-            if action in untried:
+            if action in untried or action >= experience.moves.actions:
                 continue
             usual, place, risk = Displacement(*prediction.weights @ prediction.outcomes), pose, 0.0
             for _ in range(const.DETOUR_DEPTH):

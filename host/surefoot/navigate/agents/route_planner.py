@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from surefoot.arrays import Floats, Ints
+from surefoot.arrays import Floats, Ints, Mask
 from surefoot.geometry import Pose
 from surefoot.navigate import constants as const
 from surefoot.navigate.course import Course
@@ -68,8 +68,10 @@ class RoutePlanner:
     from zero, and takes over once it has caught up.
     """
 
-    def __init__(self, grid: Grid, features: Features, macros: Sequence[MacroAction]) -> None:
-        self.grid, self._macros = grid, macros
+    def __init__(
+        self, grid: Grid, features: Features, macros: Sequence[MacroAction], usable: Mask
+    ) -> None:
+        self.grid, self._macros, self._usable = grid, macros, usable
         self._poses, mixtures = _distinct_poses(grid, features)
         self._space, self._features = GroundSpace(grid, mixtures), features.at(self._poses)
         self._grid_macros: GridMacros | None = None
@@ -95,6 +97,19 @@ class RoutePlanner:
                 self._refine(self._table)
         return self._table.values
 
+    def chances(self, model: OutcomeModel, step_costs: Floats) -> Floats:
+        """Return each state's chance of reaching the goal, however many steps it takes."""
+        values = self.values(model, step_costs)
+        while self._rising:
+            self._raise()
+        kept, self._table = self._table, None
+        self._follow(model, np.zeros_like(step_costs))
+        table = self._table_from(kept.values if kept else values)
+        while self._sweep(table) > const.STEP_COST and table.sweeps < const.CHANCE_SWEEPS:
+            pass
+        self._table, self._rising, self._model = kept, None, None
+        return table.values
+
     def _renew_macros(self, model: OutcomeModel) -> bool:
         """Predict the macros afresh, which is slow, after an attempt or much more driving."""
         known, steps = self._grid_macros, model.fit.counts.sum()
@@ -110,16 +125,16 @@ class RoutePlanner:
     def _follow(self, model: OutcomeModel, step_costs: Floats) -> None:
         """Go on from the present values, with another model."""
         grid, self._model = self.grid, model
-        shares = model.shares(self._poses, self._features)
-        discount = discounts(shares, step_costs, self._features)
+        shares = model.shares(self._poses, self._features)[:, self._usable]
+        discount = discounts(shares, step_costs[:, self._usable], self._features)
         shares[shares < const.LEAST_SHARE] = 0
         shares[..., UNKNOWN] += 1 - shares.sum(axis=-1)
         shares *= discount[..., None]
         self._space.weigh(shares)
-        used = self._space.used
+        used, actions = self._space.used, np.flatnonzero(self._usable).tolist()
         stencils = [
-            self._stencil(model, *pair) if tiles else empty_stencil(grid.headings)
-            for pair, tiles in np.ndenumerate(used)
+            self._stencil(model, ground, actions[slot]) if tiles else empty_stencil(grid.headings)
+            for (ground, slot), tiles in np.ndenumerate(used)
         ]
         self._stencils = stack(stencils, np.zeros((*used.shape, grid.headings)), 1.0)
         if self._macros:

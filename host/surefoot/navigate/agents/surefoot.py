@@ -16,23 +16,31 @@ from surefoot.navigate.agents.recent_poses import RecentPoses
 from surefoot.navigate.agents.route_planner import RoutePlanner, discounts, fitting_grid
 from surefoot.navigate.course import Course
 from surefoot.navigate.experience import Experience
+from surefoot.navigate.ground_map import UNKNOWN
 from surefoot.navigate.learned_map import LearnedMap, learned_map
-from surefoot.navigate.lookahead import landings, stays_allowed, values_at
+from surefoot.navigate.lookahead import arcs_stay_allowed, landings, stays_allowed, values_at
 from surefoot.navigate.macro_actions import MacroAction
+from surefoot.navigate.moves import Moves, along
+from surefoot.navigate.outcome_model import OutcomeModel
 from surefoot.navigate.planning.grid import Grid, cell_size_for
 
 
 class Surefoot(Agent):
     """Maximises the chance of reaching the goal. Macros are numbered after ordinary actions."""
 
-    def __init__(self, course: Course, actions: Sequence[Any], seed: int) -> None:
+    def __init__(
+        self, course: Course, actions: Sequence[Any], seed: int, moves: Moves | None = None
+    ) -> None:
         super().__init__(course, actions, seed)
+        moves = moves or Moves.plain(len(actions))
+        self._usable = ~moves.backwards
         # On one terrain and astride several, by action, as shares of the value to come.
-        self.step_costs = np.full((2, len(actions)), const.STEP_COST)
+        rolling = const.ROLLING_SHARE * (np.maximum(moves.sizes, 1) - 1)
+        self.step_costs = np.tile(const.STEP_COST * (1 + rolling), (2, 1))
         self._macros: Sequence[MacroAction] = ()
         self._planned_stride = 0.0
         self._planner: RoutePlanner | None = None
-        self.experience = Experience(course, len(actions), seed)
+        self.experience = Experience(course, moves, seed)
         self._shown: Experience | None = None  # kept up for a viewer, until the next choice
         self._first_tries = FirstTries(course, self.experience, self.rng)
         self._recent = RecentPoses(self.experience)
@@ -40,6 +48,12 @@ class Surefoot(Agent):
     def reroute(self, course: Course, macros: Sequence[MacroAction]) -> None:
         """Plan afresh with other macros or bounds. The course must keep its terrains."""
         self.course, self._macros, self._planner = course, macros, None
+
+    def aim(self, course: Course, *, reversing: bool) -> None:
+        """Plan afresh for the same course with another goal."""
+        self._given_course, self._usable = course, reversing | ~self.experience.moves.backwards
+        self._recent = RecentPoses(self.experience)
+        self.reroute(course, self._macros)
 
     def ignore_places(self) -> None:
         self.experience.places_matter = False
@@ -49,6 +63,9 @@ class Surefoot(Agent):
         if math.hypot(*step.outcome[:2]) < const.MISREAD_DIAGONALS * self.course.diagonal:
             for experience in filter(None, (self.experience, self._shown)):
                 experience.observe(step.pose, step.action, step.outcome)
+        self.note(step)
+
+    def note(self, step: Transition) -> None:
         self._recent.extend(step)
 
     def inherit(self, step: Transition) -> None:
@@ -62,23 +79,32 @@ class Surefoot(Agent):
             return action
         planner, model = self._planner_from(pose), self.experience.model()
         grid, values = planner.grid, planner.values(model, self.step_costs)
-        features = self.experience.features.at(place := np.array([pose]))
-        shares = model.shares(place, features)
-        action_values = discounts(shares, self.step_costs, features)[0]
-        safety = np.zeros(self.action_count)
-        for action in range(self.action_count):
-            prediction = model.predict(shares[0, action], action, pose.heading)
+        action_values, safety = np.zeros(self.action_count), np.full(self.action_count, -1.0)
+        shares, discount = self._ground_under(pose, model)
+        for action in np.flatnonzero(self._usable & (discount > 0)).tolist():
+            prediction = model.predict(shares[action], action, pose.heading)
             ends = landings(pose, prediction.outcomes)
-            clear = stays_allowed(self.course, pose, ends)
+            if self.experience.moves.long[action]:
+                clear = arcs_stay_allowed(self.course, pose, prediction.outcomes)
+            else:
+                clear = stays_allowed(self.course, pose, ends)
             ends, weights = ends[clear], prediction.weights[clear]
             onward = values_at(grid, values, ends) * self._recent.revisit_discount(ends)
-            action_values[action] *= weights @ onward
+            action_values[action] = discount[action] * (weights @ onward)
             safety[action] = weights.sum()
         if self._macros:
             macros = np.array([_macro_value(macro, pose, grid, values) for macro in self._macros])
             action_values = np.append(action_values, macros * self._recent.macro_bonus(pose))
         # With no route in sight, stay safe and gather samples until one appears.
         return self.best_of(action_values if action_values.max() > 0 else safety)
+
+    def chance(self, pose: Pose) -> float:
+        """Return the chance of reaching the goal, which is 0 until every action has been tried."""
+        if len(self.experience.untried):
+            return 0.0
+        planner = self._planner_from(pose)
+        chances = planner.chances(self.experience.model(), self.step_costs)
+        return min(float(values_at(planner.grid, chances, np.array([pose]))[0]), 1.0)
 
     def value_map(self) -> ValueMap:
         grid = self._planner.grid if self._planner else self._grid()
@@ -102,9 +128,36 @@ class Surefoot(Agent):
         grid = self._grid(pose)
         return float(values_at(grid, self._solved(grid, macros), np.array([pose]))[0])
 
+    def _ground_under(self, pose: Pose, model: OutcomeModel) -> tuple[Floats, Floats]:
+        """Return each move's shares of the grounds, and its discount: 0 if it may not be made.
+
+        A long move is made only where the ground is well known, and all alike on the way.
+        """
+        moves, features = self.experience.moves, self.experience.features
+        long = np.flatnonzero(moves.long & self._usable)
+        on_the_way = along(model.scale.usual[long] * model.gain, const.STRIDE_LOOKS)
+        poses = np.vstack([pose, landings(pose, on_the_way.reshape(-1, 3))])
+        every = model.shares(poses, classes := features.at(poses))
+        discount = discounts(every[:1], self.step_costs, classes[:1])[0]
+        shares, ahead = (
+            every[0],
+            every[1:].reshape(len(const.STRIDE_LOOKS), len(long), *every.shape[1:]),
+        )
+        ahead = ahead[:, np.arange(len(long)), long]
+        changes = np.abs(ahead - shares[long]).sum(axis=2).max(axis=0) / 2
+        shares[long] = (shares[long] + ahead.sum(axis=0)) / (len(ahead) + 1)
+        discount[long] *= (changes < const.STRIDE_CHANGE) & (
+            shares[long, UNKNOWN] < const.STRIDE_DOUBT
+        )
+        return shares, discount
+
     def _solved(self, grid: Grid, macros: Sequence[MacroAction]) -> Floats:
-        planner = RoutePlanner(grid, self.experience.features, macros)
-        return planner.values(self._peek().model(), self.step_costs)
+        return self._new_planner(grid, macros).values(self._peek().model(), self.step_costs)
+
+    def _new_planner(self, grid: Grid, macros: Sequence[MacroAction]) -> RoutePlanner:
+        """Return a planner of the short moves. Long ones are weighed only from the exact pose."""
+        short = self._usable & ~self.experience.moves.long
+        return RoutePlanner(grid, self.experience.features, macros, short)
 
     def _peek(self) -> Experience:
         """Return a copy of the experience, since to take steps in early would alter later fits."""
@@ -119,7 +172,7 @@ class Surefoot(Agent):
         # A first step that stuck calls for a finer grid than the robot turns out to need.
         if self._planner is None or self.experience.stride > 2 * self._planned_stride:
             self._planned_stride = self.experience.stride
-            self._planner = RoutePlanner(self._grid(pose), self.experience.features, self._macros)
+            self._planner = self._new_planner(self._grid(pose), self._macros)
         return self._planner
 
 

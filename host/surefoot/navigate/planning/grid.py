@@ -72,9 +72,15 @@ class Grid:
         return np.insert(self.course.centres_of(cells - 0.5), 2, heading * self._sides[2], axis=1)
 
     @cached_property
+    def arrived(self) -> Mask:
+        """Which `[heading, row, col]` are in the goal."""
+        facing = self.course.faces(np.arange(self.headings) * self._sides[2])
+        return np.asarray(facing[:, None, None] & self.goal)
+
+    @cached_property
     def live(self) -> Mask:
         """Which `[heading, row, col]` the robot drives on from: those clear of walls and goal."""
-        live = np.repeat([self.terrain != ENDED], self.headings, axis=0)
+        live = ((self.terrain != ENDED) | self.goal) & ~self.arrived
         if self.course.walls.any():
             poses = self.poses_of(np.argwhere(live))
             live[live] = self.course.clears_walls(poses, poses)

@@ -27,7 +27,7 @@ class GroundSpace(StateSpace):
 
     def __init__(self, grid: Grid, mixtures: Ints) -> None:
         """`mixtures[heading, row, col]` numbers the states that have the same weights."""
-        self.live, self.goal = grid.live, grid.goal
+        self.live, self.goal = grid.live, grid.arrived
         self._free_runs = np.pad(grid.free_runs.ravel(), (0, WIDTH)).astype(np.float32)
         spare = ((0, 0), (0, 0), (0, -self.live.shape[2] % WIDTH))
         # A floor of -1 marks a state that has ended, or lies beyond its row.

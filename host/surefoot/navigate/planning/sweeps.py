@@ -32,8 +32,8 @@ class Entries(NamedTuple):
 class StateSpace(ABC):
     """The states to plan over, which know how their stencils apply."""
 
-    goal: Mask  # [row, col]
-    live: Mask  # where the robot drives on: [row, col], or [heading, row, col]
+    goal: Mask  # [row, col], or [heading, row, col]
+    live: Mask  # likewise: where the robot drives on
 
     @abstractmethod
     def work(self, sizes: Ints) -> int:
@@ -53,7 +53,7 @@ class ValueTable:
         self, space: StateSpace, stencils: Stencils, start: Floats | float, goal: float, out: float
     ) -> None:
         self._space = space
-        rows, cols = space.goal.shape
+        rows, cols = space.goal.shape[-2:]
         headings = stencils.rewards.shape[2]
         heading, down, across = stencils.targets.T
         down, across = down.clip(-rows, rows), across.clip(-cols, cols)  # as far off as matters
@@ -68,7 +68,7 @@ class ValueTable:
         planes = self._flat[self._origin : -WIDTH].reshape(headings, -1, self._stride)
         self.values = planes[:, :rows, :cols]
         np.copyto(self.values, start, where=space.live)
-        self.values[:, space.goal] = goal
+        np.copyto(self.values, goal, where=space.goal)
 
         direction = np.rint(np.arctan2(down, across) / math.tau * DIRECTIONS).astype(int)
         self._entries = Entries(
