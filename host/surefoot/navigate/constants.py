@@ -63,12 +63,15 @@ DETOUR_DEPTH = 8  # repeats of a known action that are searched for a safer plac
 MOST_DETOUR_STEPS = 16  # before an untried action is tried wherever the robot is
 
 # Long moves
+LONG_OWN = 0.5  # factor on OWN_SPREAD, since a long move mostly does as its parts do
+STRIDES_WEIGHED = 4  # the most promising, whose whole distribution is looked at
 STRIDE_LOOKS = (0.4, 0.8)  # shares of the way at which the ground is looked up
 STRIDE_CHANGE = 0.5  # share of the ground that may differ on the way
 STRIDE_DOUBT = 0.1  # share that may be unknown
 ROLLING_SHARE = 0.3  # of a step's time that is spent rolling, which a long move does not save
 
 # Costs, as shares of the value to come
+BACKWARDS_COST = 2.0  # factor on a step backwards, so that it turns round where there is room
 STEP_COST = 0.001  # so ten more steps are worth one chance in a hundred of failing
 EXPLORATION = 0.7  # share of that cost waived on a pair never tried; risk is never waived
 RECENT_POSES = 200  # kept to detect loops

@@ -55,6 +55,9 @@ class Scale:
         self._swing = radius * self.usual[:, 2]
         along += const.PIVOT_UNITS * np.abs(self._swing)
         self.units: Floats = np.column_stack([along, 0.7 * along, about])
+        # Over a long move, errors in its distance and heading partly cancel.
+        self.units[:, ::2] /= np.sqrt(np.maximum(moves.sizes, 1))[:, None]
+        self._own = (const.OWN_SPREAD * np.where(moves.long, const.LONG_OWN, 1))[:, None] ** 2
         self._basis = (
             self._shared_effects(distance, moves.sizes, radius) / self.units[..., None, None]
         )
@@ -75,7 +78,7 @@ class Scale:
         count = len(moments)
         allowed = np.ones((2 * count, self._basis.shape[-1]))
         allowed[:count, LEVEL_EFFECTS:] = 0
-        *parts, evidence = _fit(np.concatenate([moments, moments]), self._basis, allowed)
+        *parts, evidence = _fit(np.concatenate([moments, moments]), self._basis, self._own, allowed)
         odds = evidence[count:] - evidence[:count] - const.PULL_COST
         chosen = np.arange(count) + count * (odds > 0)
         effects, noise, doubt = (part[chosen] for part in parts)
@@ -101,12 +104,14 @@ class Scale:
         return basis
 
 
-def _fit(moments: Floats, basis: Floats, allowed: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+def _fit(
+    moments: Floats, basis: Floats, own: Floats, allowed: Floats
+) -> tuple[Floats, Floats, Floats, Floats]:
     """Return the effects, noise, doubt and evidence of a Bayesian regression on each set."""
     sets, shared = allowed.shape
     basis = basis * allowed[:, None, None, None]
     flat = basis.reshape(sets, -1, shared).transpose(0, 2, 1)
-    sums, own = moments[..., 0, :], const.OWN_SPREAD**2
+    sums = moments[..., 0, :]
     counts, outer = sums[..., 0], sums[..., None] * sums[..., None, :]
     # Ground that is unlike the usual is taken to be erratic, until it shows otherwise.
     unusual = _total(moments[..., 3, 3]) / np.maximum(_total(counts), 1)

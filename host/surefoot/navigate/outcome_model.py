@@ -96,6 +96,12 @@ class OutcomeModel:
             self.fit.effects[ground, action, :, 1:] * self.scale.units[action, :, None] * self.gain
         )
 
+    def means(self, shares: Floats, heading: float) -> Floats:
+        """Return each action's mean outcome, on grounds in these shares by `[action, ground]`."""
+        effects = self.fit.effects @ heading_terms(np.array([heading]))[0]
+        residuals = np.einsum("ag,gax->ax", shares, effects)
+        return np.asarray((self.scale.usual + self.scale.units * residuals) * self.gain)
+
     def predict(self, shares: Floats, action: int, heading: float) -> Particles:
         """Return what the action may do, on grounds in these shares. The heading may be NaN."""
         facing = heading_terms(np.array([heading]))[0, 1:]

@@ -60,7 +60,8 @@ class CourseState(BaseModel):
             layers = {name: layer.array() for name, layer in self.layers.items()}
         except (TypeError, ValueError, zlib.error) as error:
             raise InputError(f"the state's course is damaged: {error}") from None
-        return Course(**dict(self) | arrays | {"layers": layers})
+        parts: dict[str, Any] = dict(self) | arrays | {"layers": layers}
+        return Course(**parts)
 
 
 class NavigatorState(BaseModel):

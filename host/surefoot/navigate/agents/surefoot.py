@@ -37,6 +37,7 @@ class Surefoot(Agent):
         # On one terrain and astride several, by action, as shares of the value to come.
         rolling = const.ROLLING_SHARE * (np.maximum(moves.sizes, 1) - 1)
         self.step_costs = np.tile(const.STEP_COST * (1 + rolling), (2, 1))
+        self.step_costs[:, moves.backwards] *= const.BACKWARDS_COST
         self._macros: Sequence[MacroAction] = ()
         self._planned_stride = 0.0
         self._planner: RoutePlanner | None = None
@@ -81,10 +82,16 @@ class Surefoot(Agent):
         grid, values = planner.grid, planner.values(model, self.step_costs)
         action_values, safety = np.zeros(self.action_count), np.full(self.action_count, -1.0)
         shares, discount = self._ground_under(pose, model)
+        long = self.experience.moves.long
+        if (strides := np.flatnonzero(long & (discount > 0))).size > const.STRIDES_WEIGHED:
+            ends = landings(pose, model.means(shares, pose.heading)[strides])
+            hopes = stays_allowed(self.course, pose, ends) * discount[strides]
+            hopes[hopes > 0] *= values_at(grid, values, ends[hopes > 0])
+            discount[strides[np.argsort(-hopes)[const.STRIDES_WEIGHED :]]] = 0
         for action in np.flatnonzero(self._usable & (discount > 0)).tolist():
             prediction = model.predict(shares[action], action, pose.heading)
             ends = landings(pose, prediction.outcomes)
-            if self.experience.moves.long[action]:
+            if long[action]:
                 clear = arcs_stay_allowed(self.course, pose, prediction.outcomes)
             else:
                 clear = stays_allowed(self.course, pose, ends)
