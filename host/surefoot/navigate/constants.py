@@ -32,6 +32,7 @@ ACTION_SAMPLES = 2.0  # the same, for the levels that go by the action too
 OTHER_ACTIONS = 0.4  # weight of a step with another action, in superseding one or trusting a ground
 NEW_TERRAIN = 0.5  # chance that a terrain not yet driven on is like no known ground
 NEW_STANCE = 0.3  # the same for a stance
+ASTRIDE_WEIGHT = 0.2  # of a step astride terrains, on the one under the centre
 WHEELS_WITHIN = 0.75  # share of its footprint's sides at which a robot is taken to meet the ground
 LAYER_RANGES = 8  # into which a measurement is cut
 MOST_CLASSES = 64  # of a layer of whole numbers; one with more is taken for a measurement

@@ -10,7 +10,7 @@ from surefoot.geometry import Displacement, Pose, wrap_angle
 from surefoot.navigate import constants as const
 from surefoot.navigate.course import Course
 from surefoot.navigate.drift import Drift
-from surefoot.navigate.features import Features
+from surefoot.navigate.features import Features, astride
 from surefoot.navigate.ground_map import GroundMap, Steps
 from surefoot.navigate.grounds import Scale, heading_terms
 from surefoot.navigate.moves import Moves
@@ -160,7 +160,12 @@ class Experience:
     def _refit(self) -> None:
         if (excess := len(self.steps.actions) - const.STEPS_KEPT) > 0:
             self._forget(excess)
-        scale = Scale(self.steps.actions, self.steps.outcomes, self.moves, self.features.radius)
+        # An action's usual move is the one on a single terrain, once it has been seen there.
+        actions, mixed = self.steps.actions, astride(self.steps.features) > 0
+        typical = self.steps.take(
+            ~mixed | (np.bincount(actions, ~mixed)[actions] < const.DRIFT_AFTER)
+        )
+        scale = Scale(typical.actions, typical.outcomes, self.moves, self.features.radius)
         partition = Partition(self.steps, scale, self._map)
         partition.improve(self._rng)
         self.steps = self.steps._replace(grounds=partition.grounds)

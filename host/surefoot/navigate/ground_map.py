@@ -13,7 +13,7 @@ import numpy as np
 
 from surefoot.arrays import Floats, Ints
 from surefoot.navigate import constants as const
-from surefoot.navigate.features import FIRST_LAYER, STANCE, TERRAIN, Features
+from surefoot.navigate.features import FIRST_LAYER, STANCE, TERRAIN, Features, astride
 
 UNKNOWN = 0  # the number of the ground that stands for all that has not been met yet
 FLOOR, PLACE = -2, -1  # the two columns after a pose's features
@@ -120,6 +120,8 @@ class GroundMap:
         fitted, held_out = _doubted(self._fitted, doubt), _doubted(self.held_out, doubt)
         # The last column adds up the weight behind the errors in the others.
         errors = np.column_stack([self._targets - fitted, used]) * used * steps.weights[:, None]
+        if column in (FLOOR, TERRAIN):  # what a robot does astride says little of either terrain
+            errors *= const.ASTRIDE_WEIGHT ** astride(steps.features)[:, None]
         sums = _sums(classes * kinds + kind, self._sizes[column] * kinds, errors)
         sums = sums.reshape(self._sizes[column], kinds, -1)
         if reach:

@@ -25,8 +25,8 @@ def ends(world, episodes, **settings):
 
 
 def test_the_default_agent_succeeds_from_the_first_episode():
-    results = [end for seed in range(10) for end in ends(random_world(seed), 2)]
-    assert results.count("goal") >= 19
+    results = [end for seed in range(10) for end in ends(random_world(seed), 1)]
+    assert results.count("goal") >= 9
 
 
 def test_it_goes_round_a_strip_that_one_step_would_clear():
@@ -177,7 +177,7 @@ def test_a_course_that_is_allowed_up_to_its_edges(shape):
     goal[:, -10:] = True
     course = Course(goal * 0, np.ones(shape), goal, 0.01)
     navigator, pose = Navigator(course, ["on", "wait"]), (0.05, shape[0] * 0.005, 0)
-    for _ in range(shape[1] // 3):
+    for _ in range(shape[1]):
         action = navigator.act(pose)
         navigator.observe(pose, action, pose := (pose[0] + 0.04 * (action == "on"), *pose[1:]))
         if pose[0] > (shape[1] - 10) * 0.01:

@@ -37,15 +37,15 @@ class RecentPoses:
         """Return the factor on each end's value: under 1 where the robot has lingered."""
         stride, widest_turn = self._experience.stride, self._experience.widest_turn
         half_turn = math.pi / max(widest_turn, 0.1)  # steps that a place may fairly take
-        if len(self._poses) <= half_turn or len(ends) == 0:
+        if len(self._poses) == 0 or len(ends) == 0:
             return 1.0
         recent = np.array(self._poses)
-        recent = recent[np.hypot(*(recent - ends.mean(axis=0))[:, :2].T) < 1.5 * stride]
-        if len(recent) <= half_turn:
-            return 1.0
+        recent = recent[np.hypot(*(recent - ends.mean(axis=0))[:, :2].T) < stride]
         gaps = (ends[:, :1] - recent[:, 0]) ** 2 + (ends[:, 1:2] - recent[:, 1]) ** 2
-        visits = (gaps < (stride / 3) ** 2).sum(axis=1)
-        needless = np.maximum(visits - half_turn, 0)
+        near = gaps < (stride / 3) ** 2
+        alike = np.cos(ends[:, 2:] - recent[:, 2]) > math.cos(max(widest_turn, 0.1) / 3)
+        repeats = (alike & (gaps < (stride / 8) ** 2)).sum(axis=1)  # of the very same pose
+        needless = np.maximum(near.sum(axis=1) - half_turn, 0) + np.maximum(repeats - 1, 0)
         return np.asarray(np.exp(-const.REVISIT_PENALTY * needless**const.REVISIT_POWER))
 
     def macro_bonus(self, pose: Pose) -> float:
