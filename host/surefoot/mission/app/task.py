@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from surefoot.navigate.app.simulation_settings import SimulationSection
-from surefoot.navigate.app.task import CourseSection, FloorTask, LearningSection, TerrainSection
+from surefoot.navigate.app.task import CourseSection, FloorTask, LearningSection
 from surefoot.robots.settings import MarkerSection
 from surefoot.robots.tracked.settings import MarkedTrackedSection, StairsSection, skid_travel
 from surefoot.settings.section import LOWER_CASE, Position, Section, TaskPaths, metres
@@ -25,11 +25,6 @@ if TYPE_CHECKING:
 class MissionCourseSection(CourseSection):
     most_cells = 2_000_000
     resolution: Annotated[float, Field(ge=0.0005), metres(0.2)] = 0.02
-
-
-class MissionTerrainSection(TerrainSection):
-    smallest_region: float = Field(0.3, ge=0)  # square metres: the robot's footprint
-    rare_share: float = Field(0.04, ge=0, le=0.5)
 
 
 class MissionLearningSection(LearningSection):
@@ -87,7 +82,6 @@ class MissionTask(FloorTask):
     obstacles: tuple[PlacedStairsSection, ...] = Field((), max_length=20)
     climbing: ClimbingSection = Field(default_factory=ClimbingSection)
     radio: RadioSection = Field(default_factory=RadioSection)
-    terrain: MissionTerrainSection = Field(default_factory=MissionTerrainSection)
     learning: MissionLearningSection = Field(default_factory=MissionLearningSection)
     robot: MissionRobotSection = Field(default_factory=MissionRobotSection)
     simulation: MissionSimulationSection = Field(default_factory=MissionSimulationSection)

@@ -6,10 +6,12 @@ from numpy.typing import NDArray
 
 Field = NDArray[np.float32]
 Labels = NDArray[np.intp]
+Mask = NDArray[np.bool_]
 
 CELL = 4  # pixels along a cell's side, at the working size
 BRIGHTNESS = 0  # index of the only feature that uneven light changes
 COLOUR = slice(0, 3)
+FINE_GRAIN = slice(3, 5)
 
 # Differences too slight to mean another surface, however steady: brightness, two hues, the log
 # contrast of four grain sizes and of hue, and streakiness. They also keep covariances invertible.

@@ -4,10 +4,16 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from surefoot.vision.terrain.appearance import COLOUR, SLIGHT, Field, Labels, blur
-from surefoot.vision.terrain.regions import membership, moments, on_a_border, renumber
+from surefoot.vision.terrain.appearance import COLOUR, SLIGHT, Field, Labels, Mask, blur
+from surefoot.vision.terrain.regions import (
+    grown,
+    membership,
+    moments,
+    on_a_border,
+    renumber,
+    without_rim,
+)
 
-Mask = NDArray[np.bool_]
 Vector = NDArray[np.float64]
 
 _ALL_BUT_STREAKS = slice(0, -1)  # every edge is streaky
@@ -20,6 +26,7 @@ _ORDINARY = 0.97  # share that sets how far its own pattern reaches
 _LONGEST_TAIL = 2.5  # times the core's reach; what lies further is many patches, and no pattern
 _LEAST_DISTANCE = 2.0  # standard deviations; on plain ground, even the oddest place is nearer
 _SHARP = 0.5  # share of a patch's whole difference that must show as a step at its edge
+_LEAST_INSIDE = 0.2  # share of a patch that is off its rim; the blend along a border has less
 _ALIKE = 0.4  # two looks are one if they differ by this share of a patch's contrast
 _HALO = 5  # cells around a patch whose texture it disturbs
 _MOST_TYPES = 32
@@ -38,7 +45,7 @@ def add_patches(features: Field, labels: Labels, smallest: float) -> Labels:
         averages = blur(seen, scale)
         oddness, whiteners = _oddness(averages, labels, scale, SLIGHT[used])
         if used != COLOUR:  # a border disturbs texture as a patch does
-            oddness[_grown(on_a_border(labels), _HALO)] = 0
+            oddness[grown(on_a_border(labels), _HALO)] = 0
         for _ in range(_MOST_TRIES):
             oddness[taken] = 0
             seed = np.unravel_index(oddness.argmax(), labels.shape)
@@ -49,10 +56,10 @@ def add_patches(features: Field, labels: Labels, smallest: float) -> Labels:
             direction = whitener.T @ whitener @ (averages[seed] - looks[own][used])
             contrast = np.einsum("rcf,f->rc", seen - looks[own][used], direction.astype(np.float32))
             patch = _patch_at(seed, contrast, (labels == own) & ~taken, scale)
-            oddness[_grown(patch, round(scale))] = 0
+            oddness[grown(patch, round(scale))] = 0
             if patch.sum() < smallest or not _has_an_edge(patch, contrast):
                 continue
-            look = np.median(features[patch], axis=0)
+            look = np.median(features[without_rim(patch)], axis=0)  # the rim is a blend
             distances = _length((np.array(looks) - look)[:, used], whitener)
             if distances[own] < threshold / 2:  # the seed was odd, but what grew from it is not
                 continue
@@ -61,7 +68,7 @@ def add_patches(features: Field, labels: Labels, smallest: float) -> Labels:
                 label = len(looks)
                 looks.append(look)
             found[patch] = label
-            taken |= _grown(patch, _HALO)
+            taken |= grown(patch, _HALO)
     return renumber(found)
 
 
@@ -75,8 +82,7 @@ def _oddness(
     reach = round(2 * scale) + 1
     means, whiteners = [], []
     for mask in membership(labels) > 0:
-        inner = ~_grown(~mask, reach)
-        samples = ordinary = averages[inner if inner.any() else mask][::3]
+        samples = ordinary = averages[without_rim(mask, reach)][::3]
         for _ in range(3):  # a patch must not count as its terrain's variation
             mean, covariance = moments(ordinary)
             whitener = np.linalg.inv(np.linalg.cholesky(covariance + np.diag(slight**2)))
@@ -90,7 +96,7 @@ def _oddness(
     excess = averages - averages.clip(cv2.erode(expected, square), cv2.dilate(expected, square))
     oddness = np.full(labels.shape, np.inf, np.float32)
     for label, whitener in enumerate(whiteners):
-        near = _grown(labels == label, reach)
+        near = grown(labels == label, reach)
         oddness[near] = np.minimum(oddness[near], _length(excess[near], whitener))
     # At the picture's edge an average has half as many cells, and strays further.
     within = np.pad(np.ones(labels.shape, np.float32), reach)
@@ -104,24 +110,20 @@ def _length(rows: NDArray[np.floating], whitener: Vector) -> Vector:
 def _patch_at(seed: tuple[np.intp, ...], contrast: Field, free: Mask, scale: float) -> Mask:
     """Return the cells around the seed with over half the contrast that is usual in them."""
     smooth, level = blur(contrast, scale / 3), blur(contrast, scale)[seed]
+    least = level  # or a seed just off a corner would spread over plain ground
     for _ in range(3):
         alike = (smooth > level / 2) & free
         alike[seed] = True
         parts = cv2.connectedComponents(alike.astype(np.uint8), connectivity=4)[1]
         patch = np.asarray(parts == parts[seed])
-        level = np.quantile(contrast[patch], 0.6)
+        level = max(least, np.quantile(contrast[patch], 0.6))
     return patch
 
 
 def _has_an_edge(patch: Mask, contrast: Field) -> bool:
-    """Tell a patch from a line, which has no inside, and from a stain or glare, which fades."""
-    inside, outside = ~_grown(~patch, 1), _grown(patch, 2) & ~_grown(patch, 1)
-    if not (inside.any() and outside.any()):
+    """Tell a patch from a line, which is all rim, and from a stain or glare, which fades."""
+    inside, outside = ~grown(~patch, 1), grown(patch, 2) & ~grown(patch, 1)
+    if inside.sum() < _LEAST_INSIDE * patch.sum() or not outside.any():
         return False
-    step = np.median(contrast[inside & _grown(~patch, 2)]) - np.median(contrast[outside])
+    step = np.median(contrast[inside & grown(~patch, 2)]) - np.median(contrast[outside])
     return bool(step > _SHARP * np.median(contrast[inside]))
-
-
-def _grown(mask: Mask, cells: int) -> Mask:
-    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * cells + 1,) * 2)
-    return np.asarray(cv2.dilate(mask.astype(np.uint8), disc) > 0)

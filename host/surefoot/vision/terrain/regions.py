@@ -6,7 +6,16 @@ from numpy.typing import NDArray
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.ndimage import distance_transform_edt
 
-from surefoot.vision.terrain.appearance import CELL, COLOUR, SLIGHT, Field, Labels, blur, shrink
+from surefoot.vision.terrain.appearance import (
+    CELL,
+    COLOUR,
+    SLIGHT,
+    Field,
+    Labels,
+    Mask,
+    blur,
+    shrink,
+)
 
 _BLOCK = 5  # cells along the side of the blocks that are clustered first
 _FIRST_REGIONS = 20
@@ -30,10 +39,22 @@ def membership(labels: Labels) -> Field:
     return np.asarray(labels == np.arange(labels.max() + 1)[:, None, None], np.float32)
 
 
-def on_a_border(labels: Labels) -> NDArray[np.bool_]:
+def on_a_border(labels: Labels) -> Mask:
     """Return the cells that touch another region."""
     spread = cv2.morphologyEx(labels.astype(np.uint8), cv2.MORPH_GRADIENT, np.ones((3, 3)))
     return np.asarray(spread > 0)
+
+
+def grown(mask: Mask, cells: int) -> Mask:
+    """Return the cells within so many of the mask."""
+    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * cells + 1,) * 2)
+    return np.asarray(cv2.dilate(mask.astype(np.uint8), disc) > 0)
+
+
+def without_rim(mask: Mask, cells: int = 1) -> Mask:
+    """Return the mask less its outermost cells, or all of it if that would leave none."""
+    inner = ~grown(~mask, cells)
+    return inner if inner.any() else mask
 
 
 def moments(samples: Field) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
@@ -87,7 +108,7 @@ def vote(fit: Field, reach: float) -> Labels:
     return renumber(np.argmax([blur(one, reach) for one in capped], axis=0))
 
 
-def give_to_nearest(labels: Labels, unwanted: NDArray[np.bool_]) -> Labels:
+def give_to_nearest(labels: Labels, unwanted: Mask) -> Labels:
     """Give each unwanted place the label of the nearest other place."""
     if unwanted.all():
         return np.zeros_like(labels)

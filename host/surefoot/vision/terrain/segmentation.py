@@ -28,6 +28,7 @@ from surefoot.vision.terrain.regions import (
     renumber,
     sharpen,
 )
+from surefoot.vision.terrain.salience import drop_faint_types
 from surefoot.vision.terrain.shadows import evenly_lit, shading
 
 _WORKING_AREA = 640 * 480  # pixels; every length in this package is meant at this size
@@ -68,7 +69,7 @@ def segment(
     labels = join(features, refine(features, labels, rounds=2), rare_share)
     labels = drop_rare_types(features, tidied(labels), rare_share)
     labels = tidied(refine(features, labels, rounds=3))
-    labels = add_patches(features, labels, fewest_cells)
+    labels = drop_faint_types(features, add_patches(features, labels, fewest_cells))
     labels = drop_rare_types(features, labels, rare_share)
     return _at_size_of(picture, drop_small_patches(sharpen(colour, labels), smallest_region))
 
