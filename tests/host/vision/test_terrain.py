@@ -136,6 +136,14 @@ def test_patches_are_kept_wherever_they_lie(patch):
     assert_outlined(labels, patch)
 
 
+def test_a_faint_tint_is_a_stain_unless_its_grain_differs_too():
+    patch = disc(410, 170, 130)
+    tinted = np.where(patch[..., None], (85, 110, 143), (90, 110, 140))
+    assert segment(photograph(tinted * grain(1, 1, 0.1))).max() == 0
+    smooth = np.where(patch[..., None], 1, grain(1, 1, 0.1))
+    assert_outlined(segment(photograph(tinted * smooth)), patch)
+
+
 def test_a_patch_in_a_shadow_is_kept():
     patch = disc(300, 220, 30)
     shadow = 1 - 0.4 * cv2.GaussianBlur(disc(330, 220, 240).astype(float), (0, 0), 25)

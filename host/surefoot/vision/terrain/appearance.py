@@ -11,6 +11,7 @@ Mask = NDArray[np.bool_]
 CELL = 4  # pixels along a cell's side, at the working size
 BRIGHTNESS = 0  # index of the only feature that uneven light changes
 COLOUR = slice(0, 3)
+HUE = slice(1, 3)
 FINE_GRAIN = slice(3, 5)
 
 # Differences too slight to mean another surface, however steady: brightness, two hues, the log

@@ -64,7 +64,11 @@ def add_patches(features: Field, labels: Labels, smallest: float) -> Labels:
             if distances[own] < threshold / 2:  # the seed was odd, but what grew from it is not
                 continue
             label = int(distances.argmin())
-            if distances[label] > _ALIKE * distances[own] and len(looks) < _MOST_TYPES:
+            unlike = distances[label] > _ALIKE * distances[own]
+            # Beside blue, white is like grey: a terrain elsewhere must find the patch ordinary.
+            if label < len(whiteners) and label not in labels[grown(patch, 1)]:
+                unlike |= np.linalg.norm(whiteners[label] @ (look - looks[label])[used]) > threshold
+            if unlike and len(looks) < _MOST_TYPES:
                 label = len(looks)
                 looks.append(look)
             found[patch] = label

@@ -4,7 +4,16 @@ import math
 
 import numpy as np
 
-from surefoot.vision.terrain.appearance import COLOUR, FINE_GRAIN, SLIGHT, Field, Labels, Mask, blur
+from surefoot.vision.terrain.appearance import (
+    COLOUR,
+    FINE_GRAIN,
+    HUE,
+    SLIGHT,
+    Field,
+    Labels,
+    Mask,
+    blur,
+)
 from surefoot.vision.terrain.regions import grown, moments, renumber, without_rim
 
 _SLIGHT = np.r_[0.02, SLIGHT[1:]]  # the light is even by now, so brightness is surer
@@ -16,6 +25,7 @@ _SOFTEST = 0.2  # an edge counts as at least this sharp, so that a glaring diffe
 _SALIENT = 13.0
 _GRAIN_WEIGHT = 3.0  # a surface's own marks change its colour, but seldom its fine grain
 _SMOOTHNESS_WEIGHT = 7.0  # nor are they much smoother than it, as ice and puddles are
+_HUE_WEIGHT = 12.0  # another hue counts however mottled the ground is
 _SHARPNESS_POWER, _AREA_POWER = 1.5, 0.1
 
 
@@ -41,9 +51,11 @@ def _salience(features: Field, patch: Mask, ground: Mask) -> float:
     variation = moments(features[outside])[1] + np.diag(_SLIGHT**2)
     tint, grain = (np.linalg.solve(variation[of, of], gap[of]) for of in (COLOUR, FINE_GRAIN))
     colour_gap = np.sqrt(tint @ gap[COLOUR])
+    sharpness = 1.0
     if colour_gap > 1:  # or else the edge does not show in colour
         tinted = (features[..., COLOUR] - usual[COLOUR]) @ (tint / colour_gap**2)
-        colour_gap *= _sharpness(tinted.astype(np.float32), patch, ground) ** _SHARPNESS_POWER
+        sharpness = _sharpness(tinted.astype(np.float32), patch, ground)
+    colour_gap = math.hypot(colour_gap, *_HUE_WEIGHT * gap[HUE]) * sharpness**_SHARPNESS_POWER
     grain_gap = _GRAIN_WEIGHT * np.sqrt(grain @ gap[FINE_GRAIN])
     smoothness = _SMOOTHNESS_WEIGHT * max(-gap[FINE_GRAIN].mean(), 0)
     return float(math.hypot(colour_gap, grain_gap, smoothness) * patch.sum() ** _AREA_POWER)
