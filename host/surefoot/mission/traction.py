@@ -21,13 +21,13 @@ class Traction(NamedTuple):
 
 def traction_of(experience: Experience, drives: Mapping[str, tuple[float, float]]) -> Traction:
     """Estimate traction from the longest straight drive."""
-    labels = experience.features.course.labels
-    travel, spread = np.ones(labels[-1] + 1), np.full(labels[-1] + 1, const.UNTRIED_SLIP)
-    swerve = np.zeros(len(travel))
+    course = experience.features.course
+    count = int(course.terrain.max()) + 1  # a run also crosses ground on which it may not stop
+    travel, spread, swerve = np.ones(count), np.full(count, const.UNTRIED_SLIP), np.zeros(count)
     straights = [left if left == right else 0 for left, right in drives.values()]
     action = int(np.argmax(straights))
     if straights[action] > 0 and action not in experience.untried:
-        for terrain, label in enumerate(labels):
+        for terrain, label in enumerate(course.labels):
             particles = experience.predict(NOWHERE, terrain)[action]
             shares = particles.outcomes[:, 0] / straights[action]
             mean = float(particles.weights @ shares)

@@ -109,7 +109,7 @@ def test_ground_where_the_link_was_lost_is_avoided_until_the_robot_is_heard_ther
 def test_turns_that_fail_astride_two_terrains_are_not_held_against_either():
     blank = navigator_for(skill())
     course = mission_course(task_with(), blank.layout)
-    course = course.replace(terrain=np.indices(course.goal.shape)[0] >= 200)  # from y = 4
+    course = course.replace(terrain=np.indices(course.goal.shape)[0] // 200)  # from y = 4
     navigator = practised(MissionNavigator(course, blank.layout, task_with().robot.actions, []))
     facing_away, astride = Pose(5.3, 2.5, math.pi / 2), Pose(1.0, 3.9, 0.0)
     before = navigator.cost_with(facing_away, [])
