@@ -83,6 +83,8 @@ MACRO_BONUS = 0.006  # added to macros for each return to a pose; more settles f
 # Planning
 HEADINGS = 36  # of the grid; time grows in proportion
 USUAL_CELLS = 64 * 48  # of the grid, unless the stride, the goal or a passage needs more
+ABREAST = 4  # cells across the narrowest passage
+ABREAST_OF_WALLS = 8  # the same between walls, where a few degrees decide a touch
 DRAWN_CELLS = 160 * 120  # of the learned map, as it is shown
 MOST_CELLS = 200 * 150  # which bounds the time for a sweep
 STENCIL_PARTICLES = 96  # in place of PARTICLES, for a stencil

@@ -11,7 +11,7 @@ import numpy as np
 
 from surefoot.arrays import Floats, Ints, Mask
 from surefoot.navigate import constants as const
-from surefoot.navigate.features import FIRST_LAYER
+from surefoot.navigate.features import FIRST_LAYER, STANCE
 from surefoot.navigate.ground_map import UNKNOWN, GroundMap, Steps
 from surefoot.navigate.grounds import Scale, heading_terms
 from surefoot.navigate.outcome_model import OutcomeModel, likelihoods, with_unknown
@@ -123,12 +123,13 @@ class Partition:
     def _cuts(self, own: Mask, rng: np.random.Generator) -> Mask:
         """Return sets of steps that are like one of a ground's: by feature, place or age."""
         places, features = self._steps.poses[:, :2], self._steps.features
-        steps = np.flatnonzero(own)
+        steps, actions = np.flatnonzero(own), self._steps.actions
         cuts = []
         for step in (steps[-1], *rng.choice(steps, 2)):
             offsets = places - places[step]
             cuts += [
                 *(features == features[step]).T,
+                (features[:, STANCE] == features[step, STANCE]) & (actions == actions[step]),
                 *(features[:, FIRST_LAYER:] < features[step, FIRST_LAYER:]).T,
                 offsets @ rng.choice(DIRECTIONS) > 0,
                 np.hypot(*offsets.T) < self._scale.stride * rng.uniform(1, 5),

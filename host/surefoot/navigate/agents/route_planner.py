@@ -36,8 +36,9 @@ def fitting_grid(course: Course, start: Pose | None, stride: float) -> Grid:
     cell = min(cell_size_for(course, const.USUAL_CELLS), stride / 2, goal_radius / 1.5)
     finest = cell_size_for(course, const.MOST_CELLS)
     while start and cell > finest and course.joins_goal(start, course.allowed):
-        # Four cells abreast all the way, or as much room as the start itself has.
-        room = min(2 * cell / course.resolution, course.clearance[course.cell_of(start)])
+        # So many cells abreast all the way, or as much room as the start itself has.
+        abreast = const.ABREAST_OF_WALLS if course.walls.any() else const.ABREAST
+        room = min(abreast / 2 * cell / course.resolution, course.clearance[course.cell_of(start)])
         if course.joins_goal(start, course.clearance >= room):
             break
         cell *= 0.8
