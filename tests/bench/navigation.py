@@ -3,7 +3,8 @@
 python tests/bench/navigation.py [--fast] [--agents A ...] [--tasks TASK ...] [--seeds 10]
 
 Each run is one of `surefoot compare`. With --fast it has no camera, radio or motors: the terrains
-are the true looks, and the agent may also be `oracle`, which is told how the ground drives.
+are the true looks, and the agent may also be `oracle`, which is told how the ground drives. A
+task may then be one of the kinds in hard_arenas.py, which each seed draws afresh.
 With --surfaces DIR, each seed lays other photographs from that folder in place of the textures.
 """
 
@@ -18,6 +19,7 @@ from io import StringIO
 from pathlib import Path
 
 import numpy as np
+from hard_arenas import KINDS, hard_task
 from joblib import Parallel, delayed
 from oracle import Oracle
 from wheels_only import WheelsOnly
@@ -50,7 +52,7 @@ def with_photographs(task, surfaces, seed):
 
 def fast_run(name, contender, seed, episodes):
     """Return how each episode ended, and its steps."""
-    task = load_task(name, NavigateTask)[1]
+    task = hard_task(name, seed) if name in KINDS else load_task(name, NavigateTask)[1]
     world, agent = WheelsOnly(task, seed), contender.removesuffix(":no-terrain")
     make = partial(Oracle, world) if agent == "oracle" else built_in_agent(agent, task.robot)
     navigator = Navigator(world.course, task.robot.actions, make, seed, terrain=agent == contender)

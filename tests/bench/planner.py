@@ -1,6 +1,6 @@
 """`solve` beside QuantEcon's `DiscreteDP`, and the default agent's time for each step.
 
-python tests/bench/planner.py [peer] [large] [steps] [waits]        (peer needs the `bench` extra)
+python tests/bench/planner.py [peer] [large] [steps] [looks]        (peer needs the `bench` extra)
 """
 
 import math
@@ -14,7 +14,7 @@ import scipy.sparse
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from support.toy_world import random_world
+from support.toy_world import Ground, X, Y, random_world
 from surefoot.navigate import Course, Navigator, solve
 
 METHODS = ("value_iteration", "modified_policy_iteration")
@@ -104,15 +104,14 @@ def large():
         )
 
 
-def step_times(seed, count, move_seconds=0):
+def step_times(world, count):
     """Return the milliseconds that each step's `observe` and `act` take."""
-    world, seconds = random_world(seed), []
+    seconds = []
     navigator, pose = Navigator(world.course, world.moves), world.start
     action = navigator.act(pose)
     for _ in range(count):
         next_pose = world.step(pose, action)
         ended = world.ending(pose, next_pose)
-        time.sleep(move_seconds)
         began = time.perf_counter()
         navigator.observe(pose, action, next_pose)
         pose = world.start if ended else next_pose
@@ -127,19 +126,28 @@ def tell(name, milliseconds):
 
 
 def steps():
-    """With no robot to wait for, planning cannot hide behind a move."""
-    step_times(0, 10)  # loads the compiled code
-    times = np.array([step_times(seed, 11_000) for seed in WORLDS])
-    for first, last in ((0, 100), (100, 1100), (10_000, 11_000)):
+    step_times(random_world(0), 10)  # loads the compiled code
+    times = np.array([step_times(random_world(seed), 3100) for seed in WORLDS])
+    for first, last in ((0, 100), (100, 1100), (2100, 3100)):
         tell(f"steps {first:,} to {last:,}", times[:, first:last])
 
 
-def waits():
-    step_times(0, 10)
-    tell("first 150 steps, with moves of 1 s", step_times(WORLDS[0], 150, move_seconds=1))
+def looks():
+    """A chequer of two grounds, which looks like two terrains or like twelve."""
+    step_times(random_world(0), 10)
+    squares = (X // 0.48 + 4 * (Y // 0.48)).astype(int)
+    kinds = (squares + squares // 4) % 2
+    for labels, ground_of in ((kinds, lambda n: n), (squares, lambda n: (n + n // 4) % 2)):
+        seconds = []
+        for seed in WORLDS:
+            world = random_world(seed)
+            world.course = world.course.replace(terrain=labels)
+            world.grounds = [(Ground(), Ground(0.6, 0.12))[ground_of(n)] for n in range(12)]
+            seconds.append(step_times(world, 400))
+        tell(f"{labels.max() + 1} looks, {np.sum(seconds) / 1000:.1f} s in all", seconds)
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (large, peer, steps, waits)}  # large first, for its MB
+    parts = {part.__name__: part for part in (large, peer, steps, looks)}  # large first, for its MB
     for name in sys.argv[1:] or parts:
         parts[name]()

@@ -149,6 +149,10 @@ def run_two_episodes(you, daemon, stage, brick, start):
     you.page.get_by_label("Value").check()
     you.sees("#run-name", "finished")
     expect(you.page.locator("#values")).to_be_visible()
+    you.page.get_by_label("Value").uncheck()
+    you.page.get_by_label("As learned").check()
+    you.sees("#learned-key", "Ground A: a straight move goes")
+    expect(you.page.locator("#learned")).to_be_visible()
     expect(you.page.locator("#curve rect")).to_have_count(2)
     assert you.page.locator("#model path").count() >= 6
     assert daemon.idle()["error"] is None

@@ -69,6 +69,8 @@ def test_a_past_run_has_its_paths_pictures_and_a_spreadsheet_of_plain_text(daemo
     middle = values[len(values) // 2]
     green = middle[middle[:, 3] > 0, 1].astype(int)  # rises along the colour scale
     assert green[-3] > green[3]
+    assert daemon.call("GET", "runs/task-001/learned")["grounds"][0]["name"] == "Ground A"
+    assert picture(daemon.get("runs/task-001/learned.png"))[..., 3].max() > 150
 
 
 def test_a_run_is_paused_cut_back_stopped_and_resumed(daemon):

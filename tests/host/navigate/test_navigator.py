@@ -41,6 +41,32 @@ def test_it_takes_the_long_way_once_the_short_one_proves_slippery():
     assert ends(fork, 8)[2:] == ["goal"] * 6
 
 
+def test_it_takes_the_long_way_round_ice_that_it_cannot_see():
+    grounds = {0: Ground(), 1: Ground(noise=0.5)}
+    allowed, ice = FLOOR & ~box(0.7, 0.25, 1.2, 0.9), box(0.55, 0, 1.35, 0.6)
+    fork = world(allowed, (1.65, 0.2), terrain=ice, grounds=grounds)
+    navigator = Navigator(fork.course.replace(terrain=X < 0), MOVES)
+    results = [fork.episode(navigator) for _ in range(7)]
+    assert all(end == "goal" and steps > 25 for end, steps in results[3:])
+    assert navigator.learned_map().mattered == ["place"]
+
+
+def test_its_body_passes_between_walls_that_are_little_wider():
+    walls = box(0.8, 0, 1.2, 0.6) | box(0.8, 0.82, 1.2, 2)
+    door = world(goal=(1.5, 0.5), start=(0.4, 0.4, 0), grounds={0: Ground(noise=0.01)})
+    course = door.course.replace(walls=walls, footprint=(0.17, 0.15))
+    navigator, pose = Navigator(course, MOVES), door.start
+    outline = np.mgrid[-0.085:0.085:30j, -0.075:0.075:30j].reshape(2, -1).T @ (1, 1j)
+    for _ in range(150):
+        action = navigator.act(pose)
+        navigator.observe(pose, action, pose := door.step(pose, action))
+        body = (complex(*pose[:2]) + outline * np.exp(1j * pose[2])) / RESOLUTION
+        assert not walls[body.imag.astype(int), body.real.astype(int)].any()
+        if pose[0] > 1.35:
+            return
+    pytest.fail("never got through")
+
+
 def test_it_tries_ground_that_might_be_quicker():
     """The straight way is known to be slow; nothing is known of the ground beside it."""
     grounds = {0: Ground(reach=0.4), 1: Ground(reach=1.3)}
