@@ -36,12 +36,7 @@ class Experience:
         self._recent = np.zeros((actions, 3))  # mean turn, and mean squares of distance and turn
         self._outliers: dict[int, Displacement] = {}  # the last of each action
         self._waiting: deque[tuple[Pose, Ints, int, tuple[float, float, float]]] = deque()
-        features, whole, real = (
-            np.empty((0, len(self.features.sizes)), int),
-            np.empty(0, int),
-            np.empty(0),
-        )
-        self.steps = Steps(np.empty((0, 3)), features, whole, np.empty((0, 3)), whole, real, real)
+        self.steps = Steps.none(len(self.features.sizes))
         self._drift, self._news = Drift(), 0.0
         self._model: OutcomeModel | None = None
 
@@ -90,7 +85,8 @@ class Experience:
         if self._is_outlier(action, outcome):
             return
         # A half turn must not be split between +pi and -pi.
-        turn = (usual := self._recent[action, 0]) + wrap_angle(outcome.turn - usual)
+        usual = float(self.moves.amounts[action] @ self._recent[: self.moves.actions, 0])
+        turn = usual + wrap_angle(outcome.turn - usual)
         self.counts[features[0], action] += 1
         share = 1 / min(self.counts[:, action].sum(), const.RECENT_MOVES)
         sizes = (turn, outcome.ahead**2 + outcome.left**2, turn**2)

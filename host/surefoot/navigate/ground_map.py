@@ -32,6 +32,11 @@ class Steps(NamedTuple):
     weights: Floats  # under 1 once later steps have been made nearby
     current: Floats  # the chance that the ground there has not changed since
 
+    @classmethod
+    def none(cls, features: int) -> "Steps":
+        triples, whole, real = np.empty((0, 3)), np.empty(0, int), np.empty(0)
+        return cls(triples, np.empty((0, features), int), whole, triples, whole, real, real)
+
     def take(self, index: Any) -> "Steps":
         return Steps._make(part[index] for part in self)
 
