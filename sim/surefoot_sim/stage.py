@@ -69,6 +69,13 @@ class Stage:
     def stand_clear(self) -> None:
         """Do nothing, since the simulated person is never in the camera's way."""
 
+    make_way = stand_clear
+
+    def restore(self, pose: tuple[float, float, float]) -> None:
+        """Have the robot stand just where an earlier simulation left it."""
+        self.body.place(*pose)
+        self._robot_present = True
+
     def lay_markers(self, markers: Sequence[Card]) -> None:
         """Tape up to four markers near the corners of the floor, none quite straight."""
         middle, span = self._middle_and_span()

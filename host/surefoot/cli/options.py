@@ -15,4 +15,14 @@ Height = Annotated[
 Unattended = Annotated[
     bool, Option("--unattended", help="Never wait for a person: end, resumably, if one is needed.")
 ]
+NoReturns = Annotated[
+    bool,
+    Option(
+        "--no-returns", help="As in the papers: carry the robot back, and use only its actions."
+    ),
+]
+Earlier = Annotated[
+    Path | None,
+    Option("--from", metavar="RUN", help="Start with what that run learned of like terrains."),
+]
 Json = Annotated[bool, Option("--json", help="Print the result as one JSON object.")]

@@ -12,7 +12,7 @@ from surefoot.compiled import compiling_notice
 from surefoot.errors import InputError, NeedsPersonError, SurefootError
 from surefoot.plugins import stdout_on_stderr
 from surefoot.runs.console import Console
-from surefoot.runs.display import Narrator, RoundEnd
+from surefoot.runs.display import Aside, Narrator, RoundEnd
 from surefoot.runs.record import Event, Paused, Resumed
 from surefoot.runs.run import Run
 from surefoot.tasks.devices import RealDevices
@@ -89,6 +89,8 @@ class Terminal(Console):
             count = f"{told.number + 1:>{len(str(self._total))}}/{self._total}"
             name, look = self._round_name.capitalize(), told.look
             self.say(f"{name} {count} {look.words}{told.detail}", look.colour)
+        elif isinstance(told, Aside):
+            self.say(told.text, "dim")
         elif told:
             self.begin(told)
 

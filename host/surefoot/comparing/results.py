@@ -40,7 +40,12 @@ class Result(NamedTuple):
 
 
 # Added since comparisons were first stored. At their defaults, they leave a fingerprint as it was.
-LATER_KEYS = {"robot": {"footprint"}, "course": {"walls", "map"}, "terrain": {"map", "layers"}}
+LATER_KEYS = {
+    "robot": {"footprint"},
+    "course": {"walls", "map"},
+    "terrain": {"map", "layers"},
+    "learning": {"returns", "strides", "frozen"},
+}
 _RESULT = TypeAdapter(Result)
 
 

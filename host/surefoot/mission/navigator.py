@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from surefoot.arrays import Mask
 from surefoot.errors import InputError
@@ -23,7 +24,10 @@ from surefoot.navigate.features import ASTRIDE
 
 
 class MissionNavigator(Navigator[str]):
-    """A navigator for missions. `drives` gives each action's left and right track travel."""
+    """A navigator for missions.
+
+    `drives` gives the left and right track travel of each action, and then of each combination.
+    """
 
     _agent: Surefoot
 
@@ -36,8 +40,11 @@ class MissionNavigator(Navigator[str]):
         seed: int = 0,
         *,
         terrain: bool = True,
+        combinations: Mapping[str, Mapping[str, float]] | None = None,
     ) -> None:
-        super().__init__(course, drives, seed=seed, terrain=terrain)
+        own = [name for name in drives if name not in (combinations or {})]
+        super().__init__(course, own, seed=seed, terrain=terrain, combinations=combinations)
+        self._mission = self._course  # with the goal of its crossings
         self.layout, self._drives = layout, drives
         self._seconds: defaultdict[str, list[float]] = defaultdict(list)
         self._traction_steps = -1
@@ -52,18 +59,25 @@ class MissionNavigator(Navigator[str]):
         self.actions = self._agent.actions = (*self._drives, *self.passages)
         self._agent.reroute(self._covered, [*self.passages.values()])
 
+    def set_goal(
+        self, mask: ArrayLike, facing: float | None = None, *, reversing: bool = False
+    ) -> None:
+        super().set_goal(mask, facing, reversing=reversing)
+        self._set_coverage(self._coverage)
+
+    def chance(self, pose: Iterable[float]) -> float:
+        here = self._in_range(pose)
+        return super().chance(here) if self.has_way(here, self.skills) else 0.0
+
     def act(self, pose: Iterable[float]) -> str:
-        here = self._on_course(as_pose(pose))
-        if not self._covered.allows(here):  # the link works inside a supposed hole
-            self._set_coverage(np.ones_like(self._coverage))
-        return super().act(here)
+        return super().act(self._in_range(pose))
 
     def traversal(self, action: str, pose: Pose) -> Traversal:
         """Return the run to execute, for a passage that `act` chose at this pose."""
         return self.passages[action].traversal(self._on_course(pose))
 
     def review(self, step: Stepped) -> None:
-        if not step.learned:
+        if not step.learned or (self.frozen and (step.mishap or step.action in self.passages)):
             return
         wheelbase = self.layout.build.wheelbase
         if passage := self.passages.get(step.action):
@@ -75,7 +89,8 @@ class MissionNavigator(Navigator[str]):
             self._avoid(hole_ahead(step.pose, travel, wheelbase), step.pose)
         elif step.action in self._drives:
             super().review(step)
-            self._update_cost(step)
+            if not self.frozen:
+                self._update_cost(step)
 
     def has_way(self, start: Pose, skills: Sequence[KnownSkill]) -> bool:
         """Return whether the goal could be reached at all with these skills."""
@@ -90,6 +105,13 @@ class MissionNavigator(Navigator[str]):
         if value is None:
             return None
         return -math.log(value) / const.SECOND_COST if value else math.inf
+
+    def _in_range(self, pose: Iterable[float]) -> Pose:
+        """Return the nearest pose on the course, at which the link is known to work."""
+        here = self._on_course(as_pose(pose))
+        if not self._covered.allows(here):  # inside a supposed hole
+            self._set_coverage(np.ones_like(self._coverage))
+        return here
 
     def _update_cost(self, step: Stepped) -> None:
         seconds, (left, right) = self._seconds[step.action], self._drives[step.action]
@@ -147,14 +169,15 @@ class MissionNavigator(Navigator[str]):
 
     def _avoid(self, hole: Hole, pose: Pose) -> None:
         """Keep off the ground where the link was lost, unless it is the only way from the pose."""
-        coverage = self._coverage
-        self._set_coverage(coverage & clear_of(hole, self._course))
-        if self._covered.labels != self._course.labels or not self.has_way(pose, self.skills):
+        coverage, mission = self._coverage, self._mission
+        self._set_coverage(coverage & clear_of(hole, mission))
+        left = mission.replace(allowed=mission.allowed & self._coverage)
+        if left.labels != mission.labels or not can_reach(left, pose, [*self.passages.values()]):
             self._set_coverage(coverage)
 
     def _set_coverage(self, coverage: Mask) -> None:
         """Restrict driving and passages to the cells believed to have radio coverage."""
-        course, allowed = self._course, self._course.allowed & coverage
+        course, allowed = self._course, self._course.allowed & (coverage | self._course.goal)
         self._coverage = coverage
         self._covered = course.replace(allowed=allowed)
         self._gates = [gate.within(coverage) for gate in self.layout.gates]

@@ -119,6 +119,11 @@ class Navigator(Generic[Action]):
         """The course, with the present goal."""
         return self._course
 
+    @property
+    def chosen_value(self) -> float:
+        """The default agent's value of its last choice: `chance`, less a little for each step."""
+        return float(self._agent.chosen_value)
+
     def set_goal(
         self, mask: ArrayLike, facing: float | None = None, *, reversing: bool = False
     ) -> None:

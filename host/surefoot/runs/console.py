@@ -57,6 +57,9 @@ class Person:
     def stand_clear(self) -> None:
         self.ask("The robot is about to drive on; let go of it")
 
+    def make_way(self) -> None:
+        self.ask("Step out of the picture; if the robot is on the course, it will drive from there")
+
     def place_robot(self, start: Pose) -> None:
         self.ask(f"Put the robot at {place_in_words(*start[:2])}, heading {start.heading:g} rad")
 

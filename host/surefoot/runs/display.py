@@ -30,9 +30,15 @@ class RoundEnd(NamedTuple):
     detail: str
 
 
+class Aside(NamedTuple):
+    """A line of progress for something that happened between rounds."""
+
+    text: str
+
+
 class Narrator:
     """Puts a run's events into words, in order. Each kind of run has a subclass."""
 
-    def tell(self, event: Event) -> str | RoundEnd | None:
-        """Return what the robot is now doing, or how a round ended, or None for neither."""
+    def tell(self, event: Event) -> str | RoundEnd | Aside | None:
+        """Return what the robot is now doing, or how something ended, or None for neither."""
         return None

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
@@ -78,13 +79,13 @@ class EventFormat:
         fields = {name: value for name, value in fields.items() if value is not None}
         return json.dumps(fields, allow_nan=False).encode() + b"\n"
 
-    def from_line(self, line: bytes) -> Event:
-        """Return the event on a line, or raise `ValueError`."""
+    def from_line(self, line: bytes) -> tuple[Event, float]:
+        """Return the event on a line and its time, or raise `ValueError`."""
         try:
             fields = _DECODER.decode(line.decode("utf-8-sig"))
-            if not isinstance(fields.pop("time"), int | float):
+            if not isinstance(time := fields.pop("time"), int | float):
                 raise ValueError("no time")
-            return self._readers[fields.pop("event")].validate_python(fields)
+            return self._readers[fields.pop("event")].validate_python(fields), time
         except (AttributeError, KeyError, TypeError, RecursionError) as error:
             raise ValueError("not an event") from error
 
@@ -127,6 +128,12 @@ class Record:
                 self._catch_up()
             return self._kept
 
+    def seconds_on(self, kind: type) -> float:
+        """Return the time that led up to the events of this kind, whether discarded or not."""
+        self.events()
+        pairs = pairwise(self._all.copy())
+        return sum(max(now - then, 0) for (_, then), (one, now) in pairs if isinstance(one, kind))
+
     @contextmanager
     def adding(self, clock: Clock, *, durable: bool) -> Iterator[BatchRecorder]:
         """Yield a function that appends events. Their times carry on from the last event's."""
@@ -135,7 +142,7 @@ class Record:
             yield lambda *events: append(b"".join(to_line(e, clock.now() - since) for e in events))
 
     def _forget(self) -> None:
-        self._all: list[Event] = []
+        self._all: list[tuple[Event, float]] = []
         self._kept: list[Event] = []
         self._lines, self._last_line, self._offset = 0, b"", 0
 
@@ -155,9 +162,9 @@ class Record:
         self._lines, self._last_line, self._offset = number, last, offset
         if added:
             self._all += added
-            self._kept = self._format.kept(self._all)
+            self._kept = self._format.kept(event for event, _ in self._all)
 
-    def _parse(self, line: bytes, number: int) -> Event:
+    def _parse(self, line: bytes, number: int) -> tuple[Event, float]:
         try:
             return self._format.from_line(line)
         except ValueError as error:

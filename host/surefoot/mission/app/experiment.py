@@ -10,7 +10,7 @@ from surefoot.mission.app.run import BLOCKED, MissionRun
 from surefoot.mission.app.world import MissionWorld
 from surefoot.mission.curriculum import worth_learning
 from surefoot.mission.navigator import MissionNavigator
-from surefoot.navigate import Navigator
+from surefoot.navigate import Course, Navigator
 from surefoot.navigate.app.experiment import FloorExperiment
 from surefoot.navigate.app.rig import FloorRig
 from surefoot.navigate.app.world import RobotWorld
@@ -38,10 +38,15 @@ class MissionExperiment(FloorExperiment):
         self._world = MissionWorld(run.manifest.task, self._blank, run.layout, rig, record)
         return self._world
 
+    def _navigator(self, course: Course, *, sent: bool = False) -> Navigator[str]:
+        navigator = super()._navigator(course, sent=sent)
+        assert isinstance(navigator, MissionNavigator)
+        self._world.navigator = navigator
+        return navigator
+
     def _prepare(self, number: int, navigator: Navigator[str], console: Console) -> bool:
         assert isinstance(navigator, MissionNavigator)
         run, start = self._run, Pose(*self._task.course.start)
-        self._world.navigator = navigator
         if number == 0:
             used = [passage.skill for passage in navigator.passages.values()]
             for profile in {skill.profile for skill in navigator.skills if skill not in used}:

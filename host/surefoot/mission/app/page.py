@@ -19,7 +19,7 @@ class MissionView(FloorView):
     run: MissionRun
 
     def abilities(self) -> object:
-        return len(self.run.skills())
+        return super().abilities(), len(self.run.skills())
 
 
 class MissionPage(FloorPage[MissionTask]):

@@ -72,7 +72,7 @@ class MissionRun(FloorRun[MissionTask]):
         write_mission_report(self)
 
     def rounds(self) -> list[dict[str, Any]]:
-        crossings, drives = super().rounds(), self.manifest.task.robot.actions
+        crossings, drives = super().rounds(), self.manifest.task.drives()
         for number, crossing in enumerate(crossings):
             steps = self.history().steps[number]
             crossing["seconds"] = seconds_of(steps)
@@ -98,7 +98,7 @@ class MissionRun(FloorRun[MissionTask]):
             "crossings": crossings,
             "learning_trials": self._learning_trials(),
             "practice": practice,
-        }
+        } | self.effort()
 
     def headlines(self) -> list[Headline]:
         lines = super().headlines()
@@ -158,19 +158,22 @@ class MissionRun(FloorRun[MissionTask]):
         """Return those that it was given and those that it has learned."""
         return skills_in(self.path) if self.manifest.task.climbing.allowed else []
 
-    def new_navigator(self, course: Course) -> MissionNavigator:
+    def new_navigator(self, course: Course, sent: bool) -> MissionNavigator:
         task, skills = self.manifest.task, [known_skill(skill) for skill in self.skills()]
         return MissionNavigator(
             course,
             self.layout,
-            task.robot.actions,
+            task.drives(sent=sent),
             skills,
             self.manifest.seed,
             terrain=task.learning.terrain,
+            combinations=task.combinations(sent=sent),
         )
 
-    def navigator(self, course: Course, learned_steps: Sequence[Stepped]) -> MissionNavigator:
-        return cast(MissionNavigator, super().navigator(course, learned_steps))
+    def navigator(
+        self, course: Course, learned_steps: Sequence[Stepped], *, sent: bool = False
+    ) -> MissionNavigator:
+        return cast(MissionNavigator, super().navigator(course, learned_steps, sent=sent))
 
     def practice_runs(self) -> dict[Profile, ClimbRun]:
         """Return the climb runs that it has begun."""

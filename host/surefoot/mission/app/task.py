@@ -31,6 +31,7 @@ class MissionLearningSection(LearningSection):
     agent: Annotated[Literal["surefoot"], LOWER_CASE] = "surefoot"
     episodes: int = Field(8, ge=1, le=100_000)
     step_limit: int = Field(300, ge=1, le=100_000)
+    strides: Literal[False] = False
 
 
 class MissionRobotSection(MarkedTrackedSection):

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from surefoot.cli.options import Height, Json, Out, Seed, Unattended
+from surefoot.cli.options import Earlier, Height, Json, NoReturns, Out, Seed, Unattended
 
 
 def mission(
@@ -25,6 +25,8 @@ def mission(
     ] = None,
     no_climbing: Annotated[bool, Option("--no-climbing", help="Only drive round.")] = False,
     height: Height = None,
+    earlier: Earlier = None,
+    no_returns: NoReturns = False,
     seed: Seed = 0,
     out: Out = None,
     as_json: Json = False,
@@ -39,7 +41,11 @@ def mission(
     skills = skill and (*loaded.climbing.skills, *(each.absolute() for each in skill))
     chosen = overridden(
         loaded,
-        learning={"episodes": crossings},
+        learning={
+            "episodes": crossings,
+            "earlier": earlier and earlier.absolute(),
+            "returns": False if no_returns else None,
+        },
         climbing={"skills": skills, "allowed": False if no_climbing else None},
         obstacles={"rise": height},
     )

@@ -90,6 +90,21 @@ class MissionWorld(RobotWorld):
             super().reset()
         except Silence:  # it was tended while it still lay out of range
             super().reset()
+        return self._make_ready()
+
+    def find(self) -> Pose | None:
+        try:
+            reading = self._robot.sense()
+        except Silence:
+            return None
+        upset = "tilted" in (reading.latched, reading.hazard) or abs(reading.pitch) >= LEVEL
+        upset |= abs(reading.flipper - START_FLIPPER) >= 2 * UPRIGHT  # a climb was broken off
+        return self._make_ready() if not upset and super().find() else None
+
+    def _look_afresh(self) -> Pose:
+        return self._rig.poses.locate()  # it may stand on an obstacle
+
+    def _make_ready(self) -> Pose:
         reading, self._retreats = self._robot.sense(), 0
         if reading.latched == "tilted":  # whoever set it upright has just let go
             self._robot.rearm()

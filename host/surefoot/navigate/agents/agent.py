@@ -40,6 +40,8 @@ class ValueMap(NamedTuple):
 class Agent(ABC):
     """A built-in agent. Subclasses implement `choose` and `learn`, on indices and not names."""
 
+    chosen_value = 0.0  # of the last action chosen, if the agent keeps it
+
     def __init__(self, course: Course, actions: Sequence[Any], seed: int) -> None:
         self.course = self._given_course = course  # `course` may be narrowed later
         self.actions, self.action_count = tuple(actions), len(actions)

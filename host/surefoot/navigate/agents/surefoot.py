@@ -102,6 +102,7 @@ class Surefoot(Agent):
         if self._macros:
             macros = np.array([_macro_value(macro, pose, grid, values) for macro in self._macros])
             action_values = np.append(action_values, macros * self._recent.macro_bonus(pose))
+        self.chosen_value = float(action_values.max())
         # With no route in sight, stay safe and gather samples until one appears.
         return self.best_of(action_values if action_values.max() > 0 else safety)
 

@@ -45,7 +45,8 @@ class NavigateRules(ComparisonRules[NavigateTask]):
 
     def task_for(self, contender: str, task: NavigateTask, seed: int, folder: Path) -> NavigateTask:
         agent, variations, _ = self.learner_of(contender)
-        return overridden(task, learning={"agent": agent, "terrain": NO_TERRAIN not in variations})
+        learning = {"agent": agent, "terrain": NO_TERRAIN not in variations, "returns": False}
+        return overridden(task, learning=learning)
 
     def code_digest(self, contender: str, task: NavigateTask, folder: Path | None) -> str | None:
         if (agent := self.learner_of(contender)[0]) in AGENTS.built_in:

@@ -44,7 +44,9 @@ class Inheritance:
         course, picture = run.load_floor()
         self._name, self._floor = path.name, floor_of(course, picture)
         self._labels, self._both_seen = course.labels, not (task.pose or run.manifest.task.pose)
-        self._samples = run.inherited() + run.history().samples(course, task.robot.actions)
+        drives = task.drives()
+        self._samples = [sample for sample in run.inherited() if sample.action in drives]
+        self._samples += run.history().samples(course, drives)
 
     def samples_for(
         self, course: Course, picture: Picture, say: Callable[[str], None]

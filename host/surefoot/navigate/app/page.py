@@ -120,7 +120,7 @@ class FloorView(RunView[FloorRun[Any]]):
 
     def abilities(self) -> object:
         """Return whatever, besides its steps, the learner depends on."""
-        return None
+        return bool(self.run.history().trips)  # for which it may have gained reverse moves
 
 
 class FloorPage(KindPage[AnyFloorTask]):

@@ -31,6 +31,9 @@ class Operator(Protocol):
     def stand_clear(self) -> None:
         """Return once nobody is holding the robot."""
 
+    def make_way(self) -> None:
+        """Return once the robot may set off from where it stands, with nobody in the picture."""
+
 
 @dataclass(frozen=True)
 class FloorRig:
@@ -41,6 +44,7 @@ class FloorRig:
     operator: Operator
     clock: Clock
     begin_episode: Callable[[int], None] = lambda number: None  # a simulated floor may change
+    restore: Callable[[Pose], None] = lambda pose: None  # puts a simulated robot where it was left
 
     @property
     def overhead(self) -> OverheadCamera | None:

@@ -3,6 +3,7 @@
 import json
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
@@ -34,10 +35,11 @@ from surefoot.navigate.app.history import (
 )
 from surefoot.navigate.app.layers import check_maps
 from surefoot.navigate.app.painting import Disc
-from surefoot.navigate.app.rig import open_floor_rig
+from surefoot.navigate.app.rig import FloorRig, open_floor_rig
 from surefoot.navigate.app.task import FloorTask, NavigateTask
 from surefoot.navigate.episodes import Ended, Started, Stepped
 from surefoot.navigate.masks import clearance_in
+from surefoot.navigate.trips import Place, TripEnded, TripStarted, TripStepped
 from surefoot.plugins import Plugin
 from surefoot.runs.console import Console
 from surefoot.runs.display import Headline, Look
@@ -53,20 +55,25 @@ if TYPE_CHECKING:
 
 AnyFloorTask = TypeVar("AnyFloorTask", bound=FloorTask)
 
+MOST_WAYPOINTS = 100
+FURTHEST = 1e8  # metres
+
 
 class FloorRun(Run[AnyFloorTask]):
     """A run of episodes on a floor: a navigation run or a mission."""
 
     event_format = EventFormat(
-        {"start": Started, "step": Stepped, "end": Ended},
+        {"start": Started, "step": Stepped, "end": Ended}
+        | {"trip": TripStarted, "trip_step": TripStepped, "trip_end": TripEnded},
         begins_round=Started,
-        at_rest=(Stepped, Ended),
+        at_rest=(Stepped, Ended, TripEnded),
         tries_join=True,
     )
     round_name = "episode"
     endings: ClassVar[Mapping[str, Look]] = EPISODE_ENDINGS
     narrator = EpisodeNarrator
     _told: tuple[list[Event], FloorHistory] = ([], FloorHistory())
+    ready: tuple[list[Event], Navigator[str]] | None = None  # the events, and a learner to send
 
     @property
     def most_rounds(self) -> int:
@@ -96,10 +103,41 @@ class FloorRun(Run[AnyFloorTask]):
         return f"a course of {course.allowed.sum() * course.resolution**2:.2f} square metres"
 
     def carry_on(self, devices: RealDevices, console: Console) -> None:
-        experiment, task = self._experiment(), self.manifest.task
-        # The record's size gives a simulated robot fresh noise each time that a run is taken up.
-        with open_floor_rig(task, self.manifest.seed, self.record.size, devices, console) as rig:
+        experiment = self._experiment()
+        with self._rig(devices, console) as rig:
             experiment.carry_on(rig, console)
+
+    def go(
+        self,
+        devices: RealDevices,
+        console: Console,
+        waypoints: Sequence[Place],
+        *,
+        frozen: bool = False,
+        on_chance: Callable[[float], None] = lambda chance: None,
+    ) -> dict[str, Any]:
+        """Drive through the waypoints, and return how that went, as `go --json` prints it."""
+        if not (0 < len(waypoints) <= MOST_WAYPOINTS and (np.abs(waypoints) < FURTHEST).all()):
+            raise InputError(f"give 1 to {MOST_WAYPOINTS} places, each as an x and a y in metres")
+        if (agent := self.manifest.task.learning.agent) != "surefoot":
+            raise InputError(f"{agent} knows only its own goal; give a run of the agent surefoot")
+        if not self.history().paths:
+            raise InputError(f"{self.path} has not driven yet; resume it first")
+        experiment, before = self._experiment(), len(self.history().trips)
+        with self._rig(devices, console) as rig:
+            chance = experiment.go(rig, console, waypoints, frozen, on_chance)
+        trips = self.history().trips[before:]
+        return {
+            "chance": round(chance, 4),
+            "reached": [trip.end for trip in trips] == ["goal"] * len(waypoints),
+            "pose": self.history().pose,
+            "waypoints": [trip.figures() for trip in trips],
+        }
+
+    def _rig(self, devices: RealDevices, console: Console) -> AbstractContextManager[FloorRig]:
+        # The record's size gives a simulated robot fresh noise each time that a run is taken up.
+        manifest = self.manifest
+        return open_floor_rig(manifest.task, manifest.seed, self.record.size, devices, console)
 
     @abstractmethod
     def _experiment(self) -> "FloorExperiment": ...
@@ -110,28 +148,57 @@ class FloorRun(Run[AnyFloorTask]):
             {"end": e.end, "steps": e.steps, "reward": e.reward} for e in self.history().endings
         ]
 
+    def effort(self) -> dict[str, Any]:
+        """Return what the run cost, and the trips that the robot made besides its episodes."""
+        history = self.history()
+        return {
+            "robot_seconds": round(self.record.seconds_on(Stepped), 1),
+            "carries": history.carries,
+            "returns": [trip.figures() for trip in history.trips_for("return")],
+            "goes": [trip.figures() for trip in history.trips_for("go")],
+        }
+
     def headlines(self) -> list[Headline]:
         history, name = self.history(), self.round_name
+        trips = [
+            Headline(f"{sum(trip.end == 'goal' for trip in own)} of {len(own)}", caption)
+            for own, caption in (
+                (history.trips_for("return"), "returns reached the start"),
+                (history.trips_for("go"), "waypoints reached"),
+            )
+            if own
+        ]
         return [
             Headline(f"{len(history.endings)} of {self.most_rounds}", f"{name}s done"),
             Headline(f"{history.goals} of {len(history.endings)}", f"{name}s reached the goal"),
+            Headline(f"{self.record.seconds_on(Stepped) / 60:.1f}", "robot minutes"),
+            Headline(str(history.carries), "carry" if history.carries == 1 else "carries"),
+            *trips,
         ]
 
     def result_lines(self) -> list[str]:
-        return [f"Reached the goal in {self.headlines()[1].figure} {self.round_name}s."]
+        _, goals, minutes, carries, *_ = self.headlines()
+        return [
+            f"Reached the goal in {goals.figure} {self.round_name}s.",
+            f"That took {' '.join(minutes)} and {' '.join(carries)}.",
+        ]
 
     def csv_rows(self) -> Iterator[list[object]]:
         pose = ["x", "y", "heading"]
         next_pose, more = [f"next_{name}" for name in pose], ["learned", "seconds", "mishap", "end"]
-        yield ["episode", *pose, "action", *next_pose, *more]
+        yield ["episode", *pose, "action", *next_pose, *more, "trip"]
         row: list[object] = []
+        purpose = ""
         for event in self.events():
-            if isinstance(event, Ended) and row:
-                row[-1] = event.end
+            if isinstance(event, Started | TripStarted):
+                purpose = event.purpose if isinstance(event, TripStarted) else ""
+            elif isinstance(event, Ended | TripEnded) and event.steps and row:
+                row[-2] = event.end
             elif isinstance(event, Stepped):
                 yield from [row] * bool(row)
-                row = [event.episode, *event.pose, event.action, *event.next_pose]
-                row += [int(event.learned), event.seconds, event.mishap, ""]
+                row = ["" if purpose else event.episode, *event.pose, event.action]
+                row += [*event.next_pose, int(event.learned), event.seconds, event.mishap]
+                row += ["", purpose]
         yield from [row] * bool(row)
 
     def finished(self) -> bool:
@@ -214,21 +281,26 @@ class FloorRun(Run[AnyFloorTask]):
         plugin = Plugin(AGENTS, learning.agent, file.parent if file else None, learning.deadline)
         return partial(PluginAgent, plugin)
 
-    def new_navigator(self, course: Course) -> Navigator[str]:
+    def new_navigator(self, course: Course, sent: bool) -> Navigator[str]:
         """Return this run's learner, knowing nothing yet."""
         task, seed = self.manifest.task, self.manifest.seed
         actions, terrain = task.robot.actions, task.learning.terrain
-        return Navigator(course, actions, self.agent(), seed, terrain=terrain)
+        more = task.combinations(sent=sent)
+        return Navigator(course, actions, self.agent(), seed, terrain=terrain, combinations=more)
 
-    def navigator(self, course: Course, learned_steps: Sequence[Stepped]) -> Navigator[str]:
+    def navigator(
+        self, course: Course, learned_steps: Sequence[Stepped], *, sent: bool = False
+    ) -> Navigator[str]:
         """Return this run's learner, knowing what it inherited and these steps."""
-        navigator, inherited = self.new_navigator(course), self.inherited()
+        sent = sent or any(isinstance(step, TripStepped) for step in learned_steps)
+        navigator, inherited = self.new_navigator(course, sent), self.inherited()
         # Outcomes are relocatable, so each is told as if it had happened on this course.
         places = {label: _place_on(course, label) for label in {one.terrain for one in inherited}}
         for terrain, action, outcome in inherited:
             navigator.inherit(places[terrain], action, outcome)
         for step in learned_steps:
             navigator.review(step)
+        navigator.frozen = self.manifest.task.learning.frozen
         return navigator
 
 
@@ -246,7 +318,10 @@ class NavigateRun(FloorRun[NavigateTask]):
         write_navigate_report(self)
 
     def summary(self) -> dict[str, Any]:
-        return {"agent": self.manifest.task.learning.agent, "episodes": self.rounds()}
+        return {
+            "agent": self.manifest.task.learning.agent,
+            "episodes": self.rounds(),
+        } | self.effort()
 
     def headlines(self) -> list[Headline]:
         history = self.history()

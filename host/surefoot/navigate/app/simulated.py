@@ -49,7 +49,7 @@ def simulated_floor_rig(task: FloorTask, seed: int, stream: int = 0) -> tuple[Fl
 def rig_on(stage: Stage, robot: Robot, task: FloorTask, clock: Clock) -> FloorRig:
     """Return the rig of a robot on a stage, whose camera is calibrated first."""
     camera = OverheadCamera(stage.camera, calibrate(stage), task.robot.marker, clock)
-    return FloorRig(robot, camera, stage, clock, stage.arena.begin_episode)
+    return FloorRig(robot, camera, stage, clock, stage.arena.begin_episode, stage.restore)
 
 
 def simulated_arena(task: FloorTask, rng: np.random.Generator) -> Arena:

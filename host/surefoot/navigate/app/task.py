@@ -15,6 +15,7 @@ from pydantic import (
 
 from surefoot.geometry import Pose
 from surefoot.navigate.agents import AGENTS
+from surefoot.navigate.app.combinations import Combinations, reversals, strides, with_combinations
 from surefoot.navigate.app.simulation_settings import SimulationSection
 from surefoot.settings.section import (
     Angle,
@@ -166,6 +167,26 @@ class LearningSection(Section):
     step_limit: int = Field(200, ge=1, le=100_000)
     earlier: TaskPath | None = None  # a run to take what it learned from
     deadline: float = Field(30.0, gt=0, le=86400)  # seconds for each call to an agent of one's own
+    returns: bool = True  # false is the papers' protocol: carried back, and only its own actions
+    strides: bool = True
+    frozen: bool = False  # it drives by what the earlier run learned, and learns nothing
+
+    @property
+    def drives_back(self) -> bool:
+        return self.returns and self.agent == "surefoot"
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _keep_old_protocol(cls, table: Any, validate: Any, info: ValidationInfo) -> Any:
+        """Let a run from before there were returns go on as it began."""
+        is_stored = isinstance(table, dict) and (info.context or {}).get("stored")
+        return validate({"returns": False} | table if is_stored else table)
+
+    @model_validator(mode="after")
+    def _check_frozen(self) -> Self:
+        if self.frozen and not self.earlier:
+            raise ValueError("a frozen run learns nothing, so give it an earlier one with --from")
+        return self
 
 
 class FloorTask(Task):
@@ -175,6 +196,16 @@ class FloorTask(Task):
     terrain: TerrainSection = Field(default_factory=TerrainSection)
     learning: LearningSection = Field(default_factory=LearningSection)
     simulation: SimulationSection = Field(default_factory=SimulationSection)
+
+    def combinations(self, *, sent: bool = False) -> Combinations:
+        """Return the moves besides the robot's actions. One that is `sent` may always reverse."""
+        actions, returns = self.robot.actions, self.learning.drives_back
+        backwards = reversals(actions) if returns or sent else {}
+        return backwards | (strides(actions) if returns and self.learning.strides else {})
+
+    def drives(self, *, sent: bool = False) -> dict[str, tuple[float, float]]:
+        """Return the left and right wheel travel of the actions and of those moves."""
+        return with_combinations(self.robot.actions, self.combinations(sent=sent))
 
     def parts(self) -> dict[str, Any]:
         """Return all that the task places on the floor, by its key in `course.coordinates`."""

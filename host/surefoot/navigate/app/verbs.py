@@ -1,11 +1,10 @@
 """`surefoot navigate`."""
 
-from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from surefoot.cli.options import Json, Out, Seed, Unattended
+from surefoot.cli.options import Earlier, Json, NoReturns, Out, Seed, Unattended
 from surefoot.navigate.agents import AGENTS
 
 
@@ -21,10 +20,11 @@ def navigate(
         bool, Option("--no-terrain", help="Learn one model for all ground.")
     ] = False,
     episodes: Annotated[int | None, Option(help="How many. [default: the task's, or 20]")] = None,
-    earlier: Annotated[
-        Path | None,
-        Option("--from", metavar="RUN", help="Start with what that run learned of like terrains."),
-    ] = None,
+    earlier: Earlier = None,
+    frozen: Annotated[
+        bool, Option("--frozen", help="Learn nothing more than --from gives, to evaluate that.")
+    ] = False,
+    no_returns: NoReturns = False,
     seed: Seed = 0,
     out: Out = None,
     as_json: Json = False,
@@ -41,6 +41,8 @@ def navigate(
         "episodes": episodes,
         "terrain": False if no_terrain else None,
         "earlier": earlier and earlier.absolute(),
+        "frozen": frozen or None,
+        "returns": False if no_returns else None,
     }
     chosen = overridden(loaded, learning=learning)
 

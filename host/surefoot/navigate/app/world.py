@@ -57,7 +57,7 @@ class RobotWorld:
         record: Recorder,
     ) -> None:
         self._course, self._rig, self._record = course, rig, record
-        self._start, self._actions = Pose(*task.course.start), task.robot.actions
+        self._start, self._actions = Pose(*task.course.start), task.drives(sent=True)
         self._near = max(NEAR, 1.5 * task.robot.marker.size)
         self._idle_moves = 0
         self._visited: deque[Pose] = deque(maxlen=MOST_VISITED)  # in this episode
@@ -68,8 +68,15 @@ class RobotWorld:
     def overhead(self) -> OverheadCamera | None:
         return self._rig.overhead
 
-    def photograph_floor(self, camera: OverheadCamera) -> Picture:
+    @property
+    def goal_radius(self) -> float:
+        """Metres within which a trip has arrived: well within what counts as the start."""
+        return self._near / 2
+
+    def photograph_floor(self, camera: OverheadCamera, *, as_it_is: bool = False) -> Picture:
         """Return a picture of the course, with the robot off it if anyone is there to take it."""
+        if as_it_is:
+            return self._wait_for(camera.photograph)[0]
         if not self._rig.operator.present:
             return self._wait_for(partial(_photograph_with_robot, camera))[0]
         for _ in range(MOST_PLACINGS):
@@ -100,6 +107,23 @@ class RobotWorld:
                 raise NeedsPersonError(trouble)
             self._record(Paused(trouble))
         raise InputError(f"{trouble}; if it cannot stand there, move the start")
+
+    def find(self) -> Pose | None:
+        """Return where the robot stands, if it is in view and free to drive from there."""
+        try:
+            pose = Pose(*(round(value, 5) for value in self._look_afresh()))
+        except NotSeenError:
+            return None
+        self._pose, self._seen_at = pose, self._rig.clock.now()
+        self._visited.clear()
+        return None if self._course.ending(pose, pose) == "out" else pose
+
+    def is_at_start(self, pose: Pose) -> bool:
+        return not self._misplacement(pose)
+
+    def _look_afresh(self) -> Pose:
+        self._rig.poses.expect_start()  # which is as high as the rest of the floor
+        return self._rig.poses.locate(level=True)
 
     def _misplacement(self, pose: Pose) -> str | None:
         """Return how to move a robot that is off the start, in its own frame; else None."""
