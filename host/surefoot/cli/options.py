@@ -25,4 +25,5 @@ Earlier = Annotated[
     Path | None,
     Option("--from", metavar="RUN", help="Start with what that run learned of like terrains."),
 ]
+TaskMoved = Annotated[Path | None, Option(help="Its task file, if that has moved.")]
 Json = Annotated[bool, Option("--json", help="Print the result as one JSON object.")]

@@ -3,16 +3,16 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument
 
-from surefoot.cli.options import Json, Unattended
+from surefoot.cli.options import Json, TaskMoved, Unattended
 
 RunArgument = Annotated[Path, Argument(help="A run folder.")]
 
 
 def resume(
     run: RunArgument,
-    task: Annotated[Path | None, Option(help="Its task file, if that has moved.")] = None,
+    task: TaskMoved = None,
     as_json: Json = False,
     unattended: Unattended = False,
 ) -> None:

@@ -79,11 +79,18 @@ class Lab:
         run = open_run(self.folder.run(name))
         if run.finished():
             raise NotNowError(f"{name} has finished; start a new run")
-        self.worker.check_free()
-        run.check_free()
-        if not run.manifest.task.robot.simulated:  # it must be a run of the devices that are here
-            take_up(run, self.task.path)
+        self._take_up(run)
         self._run(run, paced)
+
+    def use(self, name: str, paced: bool, work: Callable[[Run[Any], PageConsole], None]) -> Job:
+        """Begin a job that drives the robot with what a run has learned."""
+        path = self.folder.run(name)
+        # The latest run may still have its learner.
+        run = self.run if self.run and self.run.path.resolve() == path.resolve() else open_run(path)
+        self._take_up(run)
+        if self._stop_pressed or self._robot_refuses:
+            raise NotNowError("the robot was stopped; re-arm it first")
+        return self._run(run, paced, work)
 
     def pause(self) -> None:
         self._running().console.pause_wanted = True
@@ -165,7 +172,18 @@ class Lab:
         """Do a short job in turn with everything else, and wait for it."""
         return self._submit(name, work).result.result()
 
-    def _run(self, run: Run[Any], paced: bool) -> None:
+    def _take_up(self, run: Run[Any]) -> None:
+        self.worker.check_free()
+        run.check_free()
+        if not run.manifest.task.robot.simulated:  # it must be a run of the devices that are here
+            take_up(run, self.task.path)
+
+    def _run(
+        self,
+        run: Run[Any],
+        paced: bool,
+        work: Callable[[Run[Any], PageConsole], None] | None = None,
+    ) -> Job:
         wanted = run.manifest.task.plugins()
         if wanted and (foreign := wanted - load_whole(self.task.path).plugins()):
             raise InputError(
@@ -180,14 +198,17 @@ class Lab:
                 False  # the experiment asks before it re-arms
             )
             self.run = run
-            with run.reported():
-                run.carry_on(self.devices, console)
+            if work:
+                work(run, console)
+            else:
+                with run.reported():
+                    run.carry_on(self.devices, console)
 
         paced, live = (
             paced and run.manifest.task.robot.simulated,
             kind_named(run.kind).page.live_view,
         )
-        self._submit("running", carry_on, PageConsole(paced, run.event_format, live()))
+        return self._submit("running", carry_on, PageConsole(paced, run.event_format, live()))
 
     def _submit(
         self, name: str, work: Callable[[PageConsole], Any], own_console: PageConsole | None = None

@@ -6,6 +6,7 @@ import { release } from "./driving.js";
 import { follow } from "./follow.js";
 import { onUpdate, page, staleParts, update } from "./store.js";
 import "./charts.js";
+import "./going.js";
 import "./replay.js";
 import "./running.js";
 import "./setup.js";

@@ -101,7 +101,7 @@ onUpdate((page) => {
   show("#stage", picture);
   show("#layers", floor && run);
   show("#value-key", layers.values);
-  $("#stage").classList.toggle("drawing", Boolean(page.tool));
+  $("#stage").classList.toggle("drawing", Boolean(page.tool || page.sending));
   $("#stage").classList.toggle("stale", Boolean(live && (page.pictureTrouble || page.lost)));
   place("#backdrop", picture, raw);
   place("#terrain", floor && (!run || (layers.terrain && !layers.values && !layers.learned)) && page.pictures.terrain);
@@ -113,9 +113,11 @@ onUpdate((page) => {
   if (floor) drawCourse(page, size);
   else redraw("#course", null, () => []);
   const poses = floor && round?.poses ? round.poses.slice(0, (page.moment ?? Infinity) + 1) : [];
-  redraw("#track", [poses, layers.path, size, zero], () => poses.length === 0 ? [] : [
+  const trips = page.moment === null ? round?.trips ?? [] : []; // those that followed the episode
+  redraw("#track", [poses, trips, layers.path, size, zero], () => poses.length === 0 ? [] : [
     svg("polyline", { class: "path", points: layers.path ? points(poses) : "" }),
-    arrow(poses.at(-1), "robot", size),
+    ...(layers.path ? trips : []).map((trip) => svg("polyline", { class: "trip", points: points(trip) })),
+    arrow((trips.at(-1) ?? poses).at(-1), "robot", size),
   ]);
   redraw("#sketch", [page.sketch, page.taps, size], () => [
     ...page.taps.flatMap((tap, at) => [shape({ circle: [...tap, size / 5] }, "sketch"), label(tap, `${at + 1}`, size)]),

@@ -23,6 +23,7 @@ export const page = {
   terrainFound: null, // when
   hint: null,
   taps: [],
+  sending: false, // taps are then places to go to
   sketch: null,
 };
 

@@ -5,7 +5,7 @@ from surefoot.kinds import TaskKind
 KIND = TaskKind(
     "navigate",
     telling_tables=(),
-    verb_names=("verbs:navigate",),
+    verb_names=("verbs:navigate", "verbs:go"),
     task_name="task:NavigateTask",
     run_name="run:NavigateRun",
     page_name="page:NavigatePage",

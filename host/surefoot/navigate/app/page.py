@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterable
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from functools import cached_property
 from typing import Any, TypeVar, cast
 
@@ -13,6 +14,7 @@ from surefoot.arrays import Picture
 from surefoot.daemon import pictures
 from surefoot.daemon.folder import Folder
 from surefoot.daemon.lab import Lab
+from surefoot.daemon.page_console import PageConsole
 from surefoot.daemon.responses import NotFoundError, RequestBody, picture_response
 from surefoot.daemon.views import KindPage, RunView
 from surefoot.geometry import Displacement
@@ -26,6 +28,7 @@ from surefoot.navigate.app.run import AnyFloorTask, FloorRun
 from surefoot.navigate.app.task import FloorTask, NavigateTask, TerrainEdit
 from surefoot.navigate.episodes import Stepped
 from surefoot.navigate.learned_map import LearnedMap
+from surefoot.navigate.trips import Place
 from surefoot.settings.loading import overridden
 from surefoot.settings.shapes import Area
 from surefoot.tasks.coordinates import CoordinatesSection
@@ -42,6 +45,12 @@ class FloorOptions(RequestBody):
     earlier: str | None = None  # a run's name
 
 
+class Go(RequestBody):
+    to: list[Place]
+    frozen: bool = False
+    paced: bool = False
+
+
 class FloorView(RunView[FloorRun[Any]]):
     """A run on a floor as the page shows it: episodes, outcome clouds, terrains and maps."""
 
@@ -56,16 +65,25 @@ class FloorView(RunView[FloorRun[Any]]):
     def summary(self) -> dict[str, Any]:
         history, ended = self.run.history(), dict(enumerate(self.run.rounds()))
         rounds = [
-            {"end": None, "steps": len(path) - 1} | ended.get(number, {})
+            {"end": None, "steps": len(path) - 1}
+            | ended.get(number, {})
+            | {
+                "trip_steps": sum(
+                    len(trip.path) - 1 for trip in history.trips_after.get(number, ())
+                )
+            }
             for number, path in sorted(history.paths.items())
         ]
-        drawing = drawing_of(self.run.manifest.task)
-        return super().summary() | drawing | {"rounds": rounds, "stop": history.stop}
+        task = self.run.manifest.task
+        can_go = bool(rounds) and task.learning.agent == "surefoot"
+        own = {"rounds": rounds, "stop": history.stop, "can_go": can_go}
+        return super().summary() | drawing_of(task) | self.run.effort() | own
 
     def round(self, number: int) -> dict[str, Any]:
-        if not (poses := self.run.history().paths.get(number)):
+        history = self.run.history()
+        if not (poses := history.paths.get(number)):
             raise NotFoundError(f"the run has no episode {number}")
-        return {"poses": poses}
+        return {"poses": poses, "trips": [t.path for t in history.trips_after.get(number, ())]}
 
     def model(self) -> dict[str, Any]:
         course, actions = self._floor[0], self.run.manifest.task.robot.actions
@@ -176,6 +194,22 @@ class NavigatePage(FloorPage[NavigateTask]):
         @routes.put("/terrain/edits")
         def edits(body: list[TerrainEdit], version: str | None = None) -> None:
             lab.do("saving", lambda _: editor.save_edits(body, version))
+
+        @routes.post("/runs/{name}/go")
+        def go(name: str, body: Go) -> dict[str, float]:
+            view(name)
+            chance: Future[float] = Future()
+
+            def drive(run: Any, console: PageConsole) -> None:
+                run.go(
+                    lab.devices, console, body.to, frozen=body.frozen, on_chance=chance.set_result
+                )
+
+            job = lab.use(name, body.paced, drive).result
+            wait([chance, job], return_when=FIRST_COMPLETED)
+            if not chance.done():
+                job.result()  # raises the refusal
+            return {"chance": round(chance.result(), 4)}
 
         @routes.get("/runs/{name}/floor.jpg")
         def run_floor(name: str) -> Response:

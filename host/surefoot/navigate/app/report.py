@@ -30,6 +30,7 @@ FAR_FROM_ZERO = 100  # metres, beyond which fewer numbers fit along an axis
 MOST_PATHS = 200
 MOST_OUTCOMES = 400  # in each cloud
 CLOUD_COLUMNS = 3
+TRIP = "#0072b2"
 LEGEND: dict[str, Any] = {"loc": "outside lower center", "ncols": 4, "frameon": False}
 
 
@@ -88,6 +89,10 @@ class FloorMaps:
             linewidths=1.2,
         )
         axes.add_collection(lines, autolim=False)
+        if trips := [np.array(t.path)[:, :2] for t in history.trips[-MOST_PATHS:] if t.path[1:]]:
+            label = "returns" + " and goes" * bool(history.trips_for("go"))
+            dotted = LineCollection(trips, colors=TRIP, lw=0.8, ls=":", label=label, zorder=1.5)
+            axes.add_collection(dotted, autolim=False)
         for end, (label, colour, marker) in EPISODE_ENDINGS.items():
             if last := [history.paths[e.episode][-1][:2] for e in history.endings if e.end == end]:
                 axes.scatter(

@@ -1,10 +1,13 @@
-"""`surefoot navigate`."""
+"""`surefoot navigate` and `surefoot go`."""
 
+import json
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from surefoot.cli.options import Earlier, Json, NoReturns, Out, Seed, Unattended
+from surefoot.cli.options import Earlier, Json, NoReturns, Out, Seed, TaskMoved, Unattended
+from surefoot.errors import InputError
 from surefoot.navigate.agents import AGENTS
 
 
@@ -50,3 +53,39 @@ def navigate(
     from surefoot.navigate.app.run import NavigateRun
 
     run_at_terminal(NavigateRun.of_file(path, loaded, chosen, seed, out), as_json, unattended)
+
+
+def go(
+    run: Annotated[Path, Argument(help="The folder of a navigation run or a mission.")],
+    to: Annotated[
+        list[tuple[float, float]], Option(metavar="X Y", help="A place, in metres. Repeatable.")
+    ],
+    frozen: Annotated[bool, Option("--frozen", help="Learn nothing on the way.")] = False,
+    task: TaskMoved = None,
+    as_json: Json = False,
+    unattended: Unattended = False,
+) -> None:
+    """Drive through places from wherever the robot stands, with what a run has learned."""
+    from surefoot.cli.terminal import Terminal
+    from surefoot.geometry import place_in_words
+    from surefoot.navigate.app.run import FloorRun
+    from surefoot.plugins import stdout_on_stderr
+    from surefoot.runs.resuming import take_up
+    from surefoot.runs.run import open_run
+    from surefoot.tasks.devices import RealDevices
+
+    if not isinstance(opened := open_run(run), FloorRun):
+        raise InputError(f"{run} is a {opened.kind} run; give one that drove on a floor")
+    opened.check_free()
+    take_up(opened, task)
+    with (
+        stdout_on_stderr(),
+        Terminal(len(to), narrator=opened.narrator(), unattended=unattended) as terminal,
+        RealDevices(opened.manifest.task, opened.task_file) as devices,
+    ):
+        result = opened.go(devices, terminal, to, frozen=frozen)
+    if as_json:
+        print(json.dumps({"run": str(run)} | result))
+    else:
+        verdict = "Arrived" if result["reached"] else "Did not arrive"
+        print(f"{verdict}. The robot is at {place_in_words(*result['pose'][:2])}.")
