@@ -7,7 +7,7 @@ CHANGES = [
     # A smaller budget.
     (r"^surefoot navigate.*", r"\g<0> --episodes 1"),
     (r"^surefoot climb$", r"\g<0> --trials 1"),
-    (r"^surefoot mission --out.*", r"\g<0> --crossings 2"),
+    (r"^surefoot mission --out.*", r"\g<0> --crossings 2 --no-returns"),
     (r"^surefoot mission(?! --out).*", r"\g<0> --crossings 1"),
     (r"^surefoot compare (ledge|paper).*", r"\g<0> --episodes 1 --seeds 1 --jobs 1"),
     (r"^surefoot compare high-step.*", r"\g<0> --trials 1 --seeds 1 --jobs 1"),

@@ -20,7 +20,7 @@ HOMES = {
     "lab.md": ["serve"],
     "mission.md": ["mission"],
     "models.md": ["model", "plan"],
-    "navigation.md": ["navigate"],
+    "navigation.md": ["navigate", "go"],
     "nxt.md": ["sim nxt"],
     "ros2.md": ["sim ros2"],
     "runs.md": ["resume", "report"],

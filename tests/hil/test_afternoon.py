@@ -27,6 +27,8 @@ def unboxed(folder, sections, *options):
     task["robot"].pop("port", None)
     for name, settings in tomlkit.parse(sections).unwrap().items():
         task[name].update(settings)
+    if not options:  # on a floor, where this person carries the robot
+        task.setdefault("learning", {})["returns"] = False
     path.write_text(tomlkit.dumps(task))
     return path
 

@@ -27,7 +27,7 @@ def drive(run, rig, console):
 
 
 def test_a_robot_at_the_start_is_photographed_where_it_stands_and_drives_one_episode(tmp_path):
-    task = overridden(built_in(), learning={"episodes": 3, "step_limit": 12})
+    task = overridden(built_in(), learning={"episodes": 3, "step_limit": 12, "returns": False})
     (rig, stage), run = simulated_floor_rig(task, 0), NavigateRun.new(tmp_path, "test", task, 0)
     terminal = Terminal(3, unattended=True)
     clear = floor_in(next_picture(stage.camera), rig.overhead.calibration, blank_course(task))

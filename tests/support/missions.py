@@ -60,10 +60,14 @@ class Judge(Console):
 
 
 def cross(table, folder, seed=0, crossings=None, **climbing):
-    """Run the mission that a table describes, and return its judge."""
+    """Run the mission that a table describes, and return its judge.
+
+    The robot is carried back, unless the table says otherwise.
+    """
+    table = table | {"learning": {"returns": False} | table.get("learning", {})}
     table = table | {"climbing": table.get("climbing", {}) | climbing}
     if crossings:
-        table["learning"] = table.get("learning", {}) | {"episodes": crossings}
+        table["learning"] = table["learning"] | {"episodes": crossings}
     task = validate(MissionTask, table, "the task")
     run = MissionRun.new(folder, "mission", task, seed)
     mission = MissionExperiment(run, partial(practise, task))

@@ -32,7 +32,7 @@ rise = 0.08
 def test_it_learns_through_a_kill(tmp_path):
     (task := tmp_path / "task.toml").write_text(ON_A_STEP)
     run = tmp_path / "run"
-    command = (*COMMAND, "mission", task, "--crossings", "2", "--out", run)
+    command = (*COMMAND, "mission", task, "--crossings", "2", "--no-returns", "--out", run)
     with running(*command, stderr=subprocess.DEVNULL) as process:
         trials = run / "climb-1" / "record.jsonl"
         wait_until(lambda: trials.exists() and b'"finish"' in trials.read_bytes(), 200)

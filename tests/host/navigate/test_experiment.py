@@ -28,7 +28,7 @@ class Experiment(Console):
     """Runs one short episode. From its third move, `fault(frame)` alters frames for a while."""
 
     def __init__(self, folder, fault=None, seconds=6.0):
-        learning = LearningSection(episodes=1, step_limit=STEPS)
+        learning = LearningSection(episodes=1, step_limit=STEPS, returns=False)
         self.task = built_in().model_copy(update={"learning": learning})
         rig, self.stage = simulated_floor_rig(self.task, 0)
         view = view_of(self.stage.camera.read()[0])
