@@ -9,7 +9,7 @@ import pytest
 
 from docs.pages import commands, names, spans, table, tries
 from docs.records import events
-from docs.terminal import check_output, enter
+from docs.terminal import check_output, enter, verb
 from surefoot.navigate.agents import AGENTS
 
 
@@ -22,8 +22,15 @@ def test_the_whole_task_is_driven_and_its_result_has_the_keys_listed(task, block
     *middle, radius = tomllib.loads(task)["course"]["goal"]["circle"]
     assert episode["end"] == "goal"
     assert math.dist(events(result["run"], "step")[-1]["next_pose"][:2], middle) < radius + 0.003
-    listed = spans(dict(table("navigation.md", "`--json`"))["`--json`"])
+    listed = spans(dict(table("navigation.md", "`--no-returns`"))["`--json`"])
     assert set(listed) == {*result, *episode, "goal", "out", "limit"}
+
+
+@tries(block="navigation.md sh 2", shown="navigation.md output 2")
+def test_the_robot_goes_where_it_is_sent(block, shown):
+    verb("navigate", "--episodes", 1)
+    enter(*commands(block), shown=shown)
+    assert math.dist(events("runs/paper-001", "trip_step")[-1]["next_pose"][:2], (1.1, 0.3)) < 0.06
 
 
 def test_the_agents_are_listed():
