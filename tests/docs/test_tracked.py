@@ -55,7 +55,9 @@ def test_from_wiring_to_the_first_move_of_a_climb(rigs):
 @tries(robot="tracked.md toml 1")
 def test_navigating_needs_only_another_robot_table(robot):
     Path("task.toml").write_text(f"{built_in_files('navigate')['paper'].read_text()}\n{robot}")
-    result = json.loads(verb("navigate", "task.toml", "--episodes", 3, "--json").stdout)
+    result = json.loads(
+        verb("navigate", "task.toml", "--episodes", 3, "--no-returns", "--json").stdout
+    )
     assert [episode["end"] for episode in result["episodes"]].count("goal") >= 2
 
 

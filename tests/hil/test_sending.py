@@ -20,7 +20,7 @@ def test_it_returns_and_then_goes_where_it_is_tapped(tmp_path):
         you.press("Send it somewhere")
         you.drag((0.6, 0))
         you.press("Go")
-        you.sees("#toast", "no safe way")
+        you.sees("#trouble", "no safe way")
         you.drag((-0.2, -0.15))
         you.drag((-0.3, 0.1))
         you.photograph("sending")

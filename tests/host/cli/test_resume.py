@@ -19,6 +19,7 @@ from surefoot.navigate import Navigator
 from surefoot.navigate.app.run import NavigateRun
 from surefoot.navigate.app.task import NavigateTask
 from surefoot.navigate.episodes import Ended, Started, Stepped
+from surefoot.navigate.trips import TripStarted
 from surefoot.runs.console import Console
 from surefoot.runs.record import Discarded
 from surefoot.runs.resuming import take_up
@@ -76,7 +77,7 @@ def test_a_record_cut_anywhere_keeps_every_whole_step_and_finishes(finished, tmp
         taught.clear()
         events = carry_on(run).events()
         assert events[: len(before)] == before
-        assert isinstance(events[len(before)], Started)  # never drives on without a reset
+        assert isinstance(events[len(before)], Started | TripStarted)  # it is located first
         assert [e.episode for e in events if isinstance(e, Ended)] == [0, 1, 2]
         assert taught == [e[1:4] for e in events if isinstance(e, Stepped) and e.learned]
         times = [json.loads(line)["time"] for line in run.record.path.read_text().splitlines()]

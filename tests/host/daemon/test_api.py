@@ -21,6 +21,7 @@ goal = { box = [1.0, 0.2, 1.2, 0.9] }
 start = [0.5, 0.55, 0.0]
 [learning]
 episodes = 3
+returns = false
 [robot.actions]
 "=left" = [0.0, 0.045]
 forward = [0.08, 0.08]

@@ -18,7 +18,7 @@ def floors(*names):
 @pytest.fixture(scope="module")
 def earlier(tmp_path_factory):
     surfaces, rng = floors("sand", "wood", "grass"), np.random.default_rng(0)
-    task = striped("three-terrains", surfaces, rng, episodes=2)
+    task = striped("three-terrains", surfaces, rng, episodes=2, returns=False)
     return run_in(tmp_path_factory.mktemp("earlier"), task, 0)
 
 

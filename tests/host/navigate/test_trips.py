@@ -42,7 +42,7 @@ class Yard(Console):
         self.log.append(event)
         if isinstance(event, Started):
             x, y, heading = self.stage.body.true_pose()
-            assert math.dist((x, y), (-0.25, 0)) < 0.06
+            assert math.dist((x, y), (-0.25, 0)) < 0.065
             assert math.cos(heading) > math.cos(0.3)
         self.happen(event)
 
@@ -138,9 +138,9 @@ def test_a_trip_stops_when_its_chance_collapses():
 
 def test_a_run_by_the_papers_protocol_is_refused_sent_and_evaluated(tmp_path):
     (task := tmp_path / "yard.toml").write_text(YARD)
-    run, told = tmp_path / "run", ("--episodes", 3, "--no-returns", "--json")
+    run, told = tmp_path / "run", ("--episodes", 2, "--no-returns", "--json")
     result = json.loads(in_process("navigate", task, "--out", run, *told).stdout)
-    assert (result["carries"], result["returns"]) == (2, [])
+    assert (result["carries"], result["returns"]) == (1, [])
     history = open_run(run).history()
     assert {step.action for step in history.learned_steps} == {"left", "forward", "right"}
 
@@ -159,9 +159,9 @@ def test_a_run_by_the_papers_protocol_is_refused_sent_and_evaluated(tmp_path):
 
     in_process("go", run, "--to", -0.4, 0.1)
     assert len(open_run(run).history().learned_steps) > len(history.learned_steps)
-    frozen = ("--from", run, "--frozen", "--episodes", 1, "--out", tmp_path / "frozen")
-    assert "1 of 1" in in_process("navigate", task, *frozen).stdout
-    assert not open_run(tmp_path / "frozen").history().learned_steps
+    frozen = Yard(tmp_path / "frozen", episodes=2, earlier=run, frozen=True)
+    frozen.drive()
+    assert (frozen.run.history().goals, frozen.run.history().learned_steps) == (2, [])
 
 
 def test_a_run_from_before_returns_keeps_its_protocol(tmp_path):

@@ -1,7 +1,7 @@
 // Sending the robot to the places that are tapped, with what the run on show has learned.
 
 import * as api from "./api.js";
-import { $, on, say, show } from "./dom.js";
+import { $, on, say, show, toast } from "./dom.js";
 import { placeOf } from "./stage.js";
 import { isIdle, onUpdate, page, update } from "./store.js";
 
@@ -13,11 +13,13 @@ on("#send", () => {
   choose(!page.sending);
   $("#view").scrollIntoView({ block: "nearest" });
 });
-on("#stage", (event) => page.sending && update({ taps: [...page.taps, placeOf(event)] }));
+on("#stage", (event) => page.sending && update({ taps: [...page.taps, placeOf(event)] }), "pointerdown");
 on("#go", async () => {
   const to = page.taps;
   choose(true);
-  await api.post(`${api.runPath(page.run.name)}/go`, { to, paced: $("#start-form").paced.checked });
+  const { chance } = await api.post(`${api.runPath(page.run.name)}/go`, { to, paced: $("#start-form").paced.checked });
+  choose(false);
+  toast(`the chance of arriving is ${Math.floor(100 * chance)}%`);
   update({ tab: "run", roundNumber: null, moment: null });
 });
 

@@ -59,6 +59,9 @@ class RobotWorld:
         self._course, self._rig, self._record = course, rig, record
         self._start, self._actions = Pose(*task.course.start), task.drives(sent=True)
         self._near = max(NEAR, 1.5 * task.robot.marker.size)
+        # A trip arrives within a disc that an action cannot step over, and that is near enough.
+        longest = max(abs(wheel) for travel in task.robot.actions.values() for wheel in travel)
+        self.goal_radius = min(max(NEAR / 2, 0.6 * longest), 0.75 * self._near)
         self._idle_moves = 0
         self._visited: deque[Pose] = deque(maxlen=MOST_VISITED)  # in this episode
         self._in_doubt = False  # a pose source has misled, and has not followed a move since
@@ -67,11 +70,6 @@ class RobotWorld:
     @property
     def overhead(self) -> OverheadCamera | None:
         return self._rig.overhead
-
-    @property
-    def goal_radius(self) -> float:
-        """Metres within which a trip has arrived: well within what counts as the start."""
-        return self._near / 2
 
     def photograph_floor(self, camera: OverheadCamera, *, as_it_is: bool = False) -> Picture:
         """Return a picture of the course, with the robot off it if anyone is there to take it."""
