@@ -17,6 +17,8 @@ def test_it_returns_and_then_goes_where_it_is_tapped(tmp_path):
         page.fill("[name=episodes]", "2")
         you.press("Start")
         you.sees("#figures", "1 of 1returns reached the start")
+        you.sees("#status", "Simulated")
+        expect(page.locator("#stage")).to_be_visible()
         you.press("Send it somewhere")
         you.drag((0.6, 0))
         you.press("Go")

@@ -46,6 +46,7 @@ class Trips:
         self._course = navigator.course
         self._radius = max(radius, self._course.resolution)
         self._aim: tuple[Place, float | None] | None = None
+        self._chances: dict[Pose, float] = {}  # so that a go sets off as soon as it has told one
 
     def chance(self, pose: Pose, to: Place, facing: float | None = None) -> float:
         """Aim at a place, and return the chance of arriving there from the pose."""
@@ -55,8 +56,12 @@ class Trips:
             x, y = np.subtract(to, course.origin)
             disc = np.hypot(xs - x, ys[:, None] - y) <= self._radius
             navigator.set_goal(disc, facing, reversing=True)
-            self._aim = to, facing
-        return 1.0 if navigator.course.ending(pose, pose) == "goal" else navigator.chance(pose)
+            self._aim, self._chances = (to, facing), {}
+        if navigator.course.ending(pose, pose) == "goal":
+            return 1.0
+        if pose not in self._chances:
+            self._chances[pose] = navigator.chance(pose)
+        return self._chances[pose]
 
     def chance_through(self, pose: Pose, waypoints: Sequence[Place]) -> float:
         """Return the chance of reaching them all in turn, or refuse one that has no safe way."""
