@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from functools import cached_property
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -45,7 +46,12 @@ class Course:
         layers: Mapping[str, ArrayLike] | None = None,
         facing: float | None = None,
     ) -> None:
-        terrain, allowed, goal = np.asarray(terrain), np.asarray(allowed), np.asarray(goal)
+        try:
+            terrain, allowed, goal = np.asarray(terrain), np.asarray(allowed), np.asarray(goal)
+        except ValueError:
+            raise InputError(
+                "the rows of terrain, allowed and goal must be of one length"
+            ) from None
         if terrain.ndim != 2 or not terrain.shape == allowed.shape == goal.shape:
             raise InputError(
                 "terrain, allowed and goal must be 2-D arrays of one shape, "
@@ -60,11 +66,15 @@ class Course:
             raise InputError(f"terrain must hold integer labels, not {terrain.dtype}")
         if not (np.asarray(resolution).dtype.kind in "iuf" and 0 < resolution < math.inf):
             raise InputError(f"resolution must be a positive number of metres, not {resolution!r}")
+        if any(mask.dtype.kind == "f" and np.isnan(mask).any() for mask in (allowed, goal)):
+            raise InputError("allowed and goal must be true or false in each cell, and never NaN")
+        if not (layers is None or isinstance(layers, Mapping)):
+            raise InputError("layers must be a dictionary of arrays, by name")
         if not goal.any():
             raise InputError("the goal is empty; mark at least one allowed cell as goal")
-        if not (facing is None or (isinstance(facing, int | float) and math.isfinite(facing))):
+        if not (facing is None or (isinstance(facing, Real) and math.isfinite(facing))):
             raise InputError(f"facing must be a heading in radians, not {facing!r}")
-        self.facing = facing
+        self.facing = None if facing is None else float(facing)
         self.terrain: Ints = terrain.copy()
         self.allowed: Mask = allowed.astype(bool, order="C")
         self.resolution = float(resolution)

@@ -55,6 +55,10 @@ class Experience:
         """The widest typical turn of late, in radians."""
         return math.sqrt(self._recent[: self.moves.actions, 2].max())
 
+    @property
+    def last_model(self) -> OutcomeModel | None:
+        return self._model
+
     def observe(self, pose: Pose, action: int, outcome: Displacement) -> None:
         self._note(pose, self.features.at(np.array([pose]))[0], action, outcome)
 
@@ -62,14 +66,14 @@ class Experience:
         """Learn an outcome from another course, which says nothing of places on this one."""
         self._note(NOWHERE, self.features.of_terrain(terrain), action, outcome)
 
-    def model(self) -> OutcomeModel:
-        """Return the model. At least one step must have been seen."""
+    def model(self, enough_news: float = const.ENOUGH_NEWS) -> OutcomeModel:
+        """Return the model, fitted afresh after so many nats. A step must have been seen."""
         while self._waiting:
             # A long record is taken in large parts at first, which keeps its replay quick.
             count = min(len(self._waiting) // 8, max(len(self.steps.actions), 8)) + 1
             batch = zip(*(self._waiting.popleft() for _ in range(count)), strict=True)
             self._take_in(*map(np.array, batch))
-            if self._news > const.ENOUGH_NEWS:
+            if self._news > enough_news:
                 self._refit()
         assert self._model
         return self._model
@@ -165,7 +169,7 @@ class Experience:
         partition = Partition(self.steps, scale, self._map)
         partition.improve(self._rng)
         self.steps = self.steps._replace(grounds=partition.grounds)
-        self._model, self._news = partition.model(self._drift.gain), 0.0
+        self._model, self._news = partition.model(self._drift.gain, self._news), 0.0
 
     def _map(self, steps: Steps, stride: float, shape: tuple[int, int]) -> GroundMap:
         return GroundMap(steps, self.features if self.places_matter else None, stride, shape)

@@ -13,7 +13,7 @@ from surefoot.navigate.course import Course
 TERRAIN, STANCE, FIRST_LAYER = range(3)  # the columns of a pose's features
 CORNERS = np.array([1 + 1j, 1 - 1j, -1 + 1j, -1 - 1j])
 STANCES = 2 ** len(CORNERS)  # for each terrain
-ASTRIDE = 1  # what `astride` gives for a robot that is
+ASTRIDE = 1  # what `astride` gives on several terrains
 
 
 class Features:

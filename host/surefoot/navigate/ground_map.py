@@ -43,7 +43,7 @@ class Steps(NamedTuple):
 
 class _Level(NamedTuple):
     column: int
-    doubt: float  # the share that is given to unknown ground, before the correction
+    novelty: float  # the share that is given to unknown ground, before the correction
     corrections: Floats  # [class, action or all, ground]
     masses: Floats  # [class, action or all, 1]: the weight of the steps behind them
 
@@ -88,18 +88,18 @@ class GroundMap:
             self._add_level(PLACE, reach=const.NEAR_REACH * stride, by_action=True)
         else:
             self._add_level(FLOOR, by_action=True)
-        self.held_out = _doubted(self.held_out, const.CHANGE_CHANCE)
+        self.held_out = _with_unknown(self.held_out, const.CHANGE_CHANCE)
 
     def shares(self, poses: Floats, features: Ints) -> Floats:
         """Return `[pose, action, ground]`. With NaN for a pose, only its terrain is used."""
         classes, placed = self._classes_of(poses, features), np.isfinite(poses[:, :1, None])
         shares: Floats = np.zeros((len(poses), 1, self._shape[1]), np.float32)
         shares[..., UNKNOWN] = 1
-        for column, doubt, corrections, _ in self._levels:
+        for column, novelty, corrections, _ in self._levels:
             change = corrections.take(classes[:, column], axis=0)
             change *= placed if _needs_place(column) else 1
-            shares = _corrected(_doubted(shares, doubt), change)
-        return _doubted(shares, const.CHANGE_CHANCE)
+            shares = _corrected(_with_unknown(shares, novelty), change)
+        return _with_unknown(shares, const.CHANGE_CHANCE)
 
     def mystery(self, poses: Floats, features: Ints) -> Floats:
         """Return 1 for a pose far from every step, if places differ at all, and 0 among steps."""
@@ -115,14 +115,17 @@ class GroundMap:
         return np.column_stack([features, np.zeros_like(place), place])
 
     def _add_level(
-        self, column: int, doubt: float = 0, reach: float = 0, *, by_action: bool = False
+        self, column: int, novelty: float = 0, reach: float = 0, *, by_action: bool = False
     ) -> None:
         steps, classes = self._steps, self._classes[:, column]
         kinds, kind = (self._shape[0], steps.actions) if by_action else (1, 0)
         prior = const.ACTION_SAMPLES if by_action else const.MAP_SAMPLES
         used = np.isfinite(steps.poses[:, :1]) | (not _needs_place(column))
         before = self._score(self.held_out)
-        fitted, held_out = _doubted(self._fitted, doubt), _doubted(self.held_out, doubt)
+        fitted, held_out = (
+            _with_unknown(self._fitted, novelty),
+            _with_unknown(self.held_out, novelty),
+        )
         # The last column adds up the weight behind the errors in the others.
         errors = np.column_stack([self._targets - fitted, used]) * used * steps.weights[:, None]
         if column in (FLOOR, TERRAIN):  # what a robot does astride says little of either terrain
@@ -142,7 +145,7 @@ class GroundMap:
             afar = _mean(own - _sums(blocks, len(blocks), errors)[blocks], prior)
             gain = self._score(_corrected(held_out, afar * used)) - before
             trust = float(np.exp(-np.logaddexp(0, -gain)))
-        self._levels.append(_Level(column, doubt, trust * _mean(sums, prior), sums[..., -1:]))
+        self._levels.append(_Level(column, novelty, trust * _mean(sums, prior), sums[..., -1:]))
         self._fitted = _corrected(fitted, trust * _mean(own, prior) * used)
         self.held_out = _corrected(held_out, trust * _mean(own - errors, prior) * used)
         gain = self._score(self.held_out) - before if gain is None else gain
@@ -178,10 +181,10 @@ def _mean(sums: Floats, prior: float) -> Floats:
     return np.asarray(sums[..., :-1] / (sums[..., -1:] + prior))
 
 
-def _doubted(shares: Floats, doubt: float) -> Floats:
-    if doubt:
-        shares = shares * (1 - doubt)
-        shares[..., UNKNOWN] += doubt
+def _with_unknown(shares: Floats, novelty: float) -> Floats:
+    if novelty:
+        shares = shares * (1 - novelty)
+        shares[..., UNKNOWN] += novelty
     return shares
 
 

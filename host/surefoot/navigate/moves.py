@@ -8,6 +8,8 @@ import numpy as np
 from surefoot.arrays import Floats, Mask
 from surefoot.errors import InputError
 
+MOST_AMOUNT = 100
+
 
 class Moves(NamedTuple):
     """`amounts[move, action]` is how much of each action's wheel travel a move has.
@@ -25,10 +27,13 @@ class Moves(NamedTuple):
     @classmethod
     def combined(cls, actions: Sequence[Any], more: Sequence[Mapping[Any, float]]) -> "Moves":
         for parts in more:
-            amounts = np.array(list(parts.values()))
-            sound = amounts.dtype.kind in "iuf" and 0 < np.abs(amounts).sum() < np.inf
+            amounts = np.array(list(parts.values()) if isinstance(parts, Mapping) else None)
+            sound = amounts.dtype.kind in "iuf" and 0 < np.abs(amounts).sum() <= MOST_AMOUNT
             if not (sound and set(parts) <= set(actions)):
-                raise InputError(f"a combination must give amounts of {actions}, not {parts}")
+                raise InputError(
+                    f"a combination must give amounts of {actions}, up to {MOST_AMOUNT} in all, "
+                    f"not {parts!r}"
+                )
         rows = [[parts.get(action, 0) for action in actions] for parts in more]
         return cls(np.vstack([np.eye(len(actions)), *rows]))
 

@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Callable, Hashable, Iterable, Mapping
+from copy import deepcopy
 from functools import partial
+from numbers import Integral
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import numpy as np
@@ -46,23 +48,25 @@ class Navigator(Generic[Action]):
         combinations: Mapping[Action, Mapping[Action, float]] | None = None,
     ) -> None:
         self._own = tuple(actions) if isinstance(actions, Iterable) else ()
-        self._combinations = {name: dict(parts) for name, parts in (combinations or {}).items()}
+        if not isinstance(combinations := combinations or {}, Mapping):
+            raise InputError(f"combinations must be a dictionary, not {combinations!r}")
+        self._combinations = deepcopy(dict(combinations))
         self.actions = (*self._own, *self._combinations)
-        if isinstance(actions, str) or not (
-            self._own and len(self.actions) == len({*self.actions})
-        ):
-            raise InputError(f"actions must be one or more different names, not {actions!r}")
+        named = all(isinstance(name, Hashable) for name in self._own) and not isinstance(
+            actions, str
+        )
+        if not (named and self._own and len(self.actions) == len(set(self.actions))):
+            shown = self.actions if combinations else actions
+            raise InputError(f"actions must be one or more different names, not {shown!r}")
         self._name = agent if agent in tuple(AGENTS.built_in) else None
         self._make_agent = agent if callable(agent) else AGENTS.load(str(agent))
         if self._combinations:
             if self._name != "surefoot":
-                raise InputError("only the agent surefoot takes combinations of actions")
+                raise InputError('only agent="surefoot" takes combinations of actions')
             moves = Moves.combined(self._own, list(self._combinations.values()))
             self._make_agent = partial(self._make_agent, moves=moves)
-        try:
-            np.random.default_rng(seed)
-        except (TypeError, ValueError):
-            raise InputError(f"seed must be a whole number from 0, not {seed!r}") from None
+        if not (isinstance(seed, Integral) and seed >= 0):
+            raise InputError(f"seed must be a whole number from 0, not {seed!r}")
         if not terrain:
             course = course.replace(terrain=np.zeros_like(course.terrain), layers=None)
         self._course, self._seed, self._terrain = course, seed, terrain
@@ -93,6 +97,7 @@ class Navigator(Generic[Action]):
         for pose, action, next_pose, inherited in saved.steps:
             navigator._check_step(Pose(*pose), action)
             navigator._learn(Pose(*pose), action, Pose(*next_pose), inherited)
+        navigator.frozen = saved.frozen
         return navigator
 
     def state(self) -> dict[str, Any]:
@@ -109,6 +114,7 @@ class Navigator(Generic[Action]):
             "seed": self._seed,
             "terrain": self._terrain,
             "reversing": self._reversing,
+            "frozen": self.frozen,
             "steps": self._steps,
         }
         trouble = "a state needs actions named by text or numbers, and a whole seed"
@@ -130,8 +136,10 @@ class Navigator(Generic[Action]):
         """Change the goal, and keep all that was learned.
 
         With `facing`, the robot must arrive at about that heading. With `reversing`, it may use
-        the combinations that run an action backwards.
+        the combinations that run an action backwards. Neither lasts beyond the next call.
         """
+        if (facing is not None or reversing) and not isinstance(self._agent, Surefoot):
+            raise InputError("only the agent surefoot can arrive facing one way, or reverse")
         self._course = self._course.replace(goal=mask, facing=facing)
         self._reversing, self._started = reversing, False
         if isinstance(self._agent, Surefoot):
@@ -140,7 +148,7 @@ class Navigator(Generic[Action]):
             self._new_agent()
 
     def chance(self, pose: Iterable[float]) -> float:
-        """Return the default agent's estimate of reaching the goal from this pose."""
+        """Return the default agent's cautious estimate of reaching the goal from this pose."""
         if not isinstance(self._agent, Surefoot):
             raise InputError("only the agent surefoot can tell its chance of arriving")
         return self._agent.chance(self._on_course(as_pose(pose)))
@@ -148,6 +156,12 @@ class Navigator(Generic[Action]):
     def act(self, pose: Iterable[float]) -> Action:
         """Return the action to take. A pose just off the course counts as the nearest on it."""
         on_course = self._on_course(as_pose(pose))
+        if (
+            self.frozen
+            and isinstance(self._agent, Surefoot)
+            and len(self._agent.experience.untried)
+        ):
+            raise InputError("it is frozen before it has tried every action; let it learn first")
         if not self._started:
             self._check_start(on_course)
             self._started = True
@@ -169,7 +183,8 @@ class Navigator(Generic[Action]):
     def inherit(self, place: Pose, action: Action, outcome: Displacement) -> None:
         """Learn what an action did on another course, on ground like that at this place."""
         self._check_step(place, action)
-        self._learn(place, action, apply_outcome(place, outcome), True)
+        if not self.frozen:
+            self._learn(place, action, apply_outcome(place, outcome), True)
 
     def review(self: "Navigator[str]", step: "Stepped") -> None:
         """Learn from a step of the episode loop, as it happens or from a record."""

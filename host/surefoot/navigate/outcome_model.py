@@ -40,7 +40,8 @@ class OutcomeModel:
     """One fit of all that has been seen. It never changes.
 
     `errors[ground][action]` holds the latest steps' departures from that ground's mean move, and
-    `gain` is the size of the robot's moves now, relative to those that were fitted.
+    `gain` is the size of the robot's moves now, relative to those that were fitted. `news` is
+    the surprise, in nats, of the steps since the fit before.
     """
 
     def __init__(
@@ -50,9 +51,10 @@ class OutcomeModel:
         ground_map: GroundMap,
         errors: list[list[Floats]],
         gain: float,
+        news: float,
     ) -> None:
         self.scale, self.fit, self.map, self.gain = scale, fit, ground_map, gain
-        self._errors = errors
+        self.news, self._errors = news, errors
         self._particles: dict[tuple[int, int, int], Particles] = {}
 
     def shares(self, poses: Floats, features: Ints) -> Floats:

@@ -43,7 +43,7 @@ class Partition:
         if before == len(self._moments) < const.MOST_GROUNDS:
             self._split(int(self.grounds[-1]), rng)
 
-    def model(self, gain: float) -> OutcomeModel:
+    def model(self, gain: float, news: float) -> OutcomeModel:
         actions, terms, residuals = self._samples
         errors = residuals - self._fit.means(actions, terms)[np.arange(len(actions)), self.grounds]
         by_ground = [self.grounds == ground for ground in range(len(self._moments) + 1)]
@@ -54,7 +54,7 @@ class Partition:
             ]
             for own in by_ground
         ]
-        return OutcomeModel(self._scale, self._fit, self._map, latest, gain)
+        return OutcomeModel(self._scale, self._fit, self._map, latest, gain, news)
 
     def _adopt(self, grounds: Ints, ground_map: GroundMap | None = None) -> None:
         grounds = np.where(grounds == UNKNOWN, grounds.max() + 1, grounds)

@@ -7,12 +7,20 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel, Field, FiniteFloat, ValidationError
+from pydantic import BaseModel, BeforeValidator, Field, FiniteFloat, ValidationError
 
 from surefoot.errors import InputError
 from surefoot.navigate.course import MOST_CELLS, Course
 
-Name = Annotated[str | int | float, Field(union_mode="smart")]
+
+def _plain(name: Any) -> Any:
+    name = name.item() if isinstance(name, np.generic) else name
+    if type(name) not in (str, int, float):
+        raise ValueError(f"{name!r} is no text or number")
+    return name
+
+
+Name = Annotated[str | int | float, BeforeValidator(_plain)]
 Triple = tuple[FiniteFloat, FiniteFloat, FiniteFloat]
 
 
@@ -25,12 +33,16 @@ class ArrayState(BaseModel):
 
     @classmethod
     def of(cls, array: NDArray[Any]) -> "ArrayState":
+        array = array.astype(float) if array.itemsize > 8 else array
         data = base64.b64encode(zlib.compress(array.tobytes())).decode()
         return cls(dtype=array.dtype.str, shape=array.shape, data=data)
 
     def array(self) -> NDArray[Any]:
         most = min(math.prod(self.shape), MOST_CELLS) * np.dtype(self.dtype).itemsize
-        data = zlib.decompressobj().decompress(base64.b64decode(self.data), most)
+        stream = zlib.decompressobj()
+        data = stream.decompress(base64.b64decode(self.data), most + 1)
+        if not stream.eof:
+            raise ValueError("an array is cut short, or too long")
         return np.frombuffer(data, self.dtype).reshape(self.shape)
 
 
@@ -75,6 +87,7 @@ class NavigatorState(BaseModel):
     seed: int
     terrain: bool
     reversing: bool
+    frozen: bool
     steps: list[tuple[Triple, Name, Triple, bool]]  # pose, action, next pose, and if inherited
 
     @classmethod

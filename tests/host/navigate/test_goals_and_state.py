@@ -213,3 +213,27 @@ def test_long_moves_wait_until_the_ground_is_known_and_then_save_steps():
 def test_bad_combinations_are_refused(combinations, agent):
     with pytest.raises(InputError):
         Navigator(FLOOR, ACTIONS, agent, combinations=combinations)
+
+
+def test_a_state_keeps_the_names_of_actions_or_refuses_them():
+    course = Course(np.zeros((8, 8), int), np.ones((8, 8)), np.eye(8), 0.1)
+    actions = Navigator.from_state(Navigator(course, np.arange(3)).state()).actions
+    assert [(type(name), name) for name in actions] == [(int, 0), (int, 1), (int, 2)]
+    with pytest.raises(InputError, match="text or numbers"):
+        Navigator(course, [b"left", b"right"]).state()
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"seed": None}, "whole number"),
+        ({"combinations": ["far"]}, "dictionary"),
+        ({"combinations": {"far": 3}}, "amounts"),
+        ({"combinations": {"far": {"on": 1e300}}}, "up to 100"),
+    ],
+)
+def test_settings_that_make_no_sense_are_named(settings, cause):
+    with pytest.raises(InputError, match=cause):
+        Navigator(
+            Course(np.zeros((8, 8), int), np.ones((8, 8)), np.eye(8), 0.1), ["on"], **settings
+        )

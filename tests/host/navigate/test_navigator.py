@@ -67,6 +67,13 @@ def test_its_body_passes_between_walls_that_are_little_wider():
     pytest.fail("never got through")
 
 
+def test_it_does_not_line_up_for_ever_before_a_narrow_way_onto_new_ground():
+    allowed = FLOOR & ((abs(X - 0.85) > 0.3) | (abs(Y - 0.6) < 0.04))
+    grounds = {0: Ground(), 1: Ground()}
+    gap = world(allowed, (1.35, 0.6), (0.3, 0.6, 0), X > 0.8, grounds)
+    assert gap.episode(Navigator(gap.course, MOVES, seed=2), limit=120)[0] != "limit"
+
+
 def test_it_tries_ground_that_might_be_quicker():
     """The straight way is known to be slow; nothing is known of the ground beside it."""
     grounds = {0: Ground(reach=0.4), 1: Ground(reach=1.3)}

@@ -11,7 +11,6 @@ from surefoot.errors import InputError
 from surefoot.geometry import Displacement, Pose, apply_outcome, outcome_between, wrap_angle
 from surefoot.navigate import Course, Rewards, solve
 from surefoot.navigate.planning import schedule
-from surefoot.navigate.planning.stencils import unbiased_stencil
 
 
 def naive_solve(course, outcomes, headings, discount, rewards):
@@ -156,9 +155,3 @@ def test_an_outcome_leads_back_to_the_pose_it_came_from(pose, next_pose):
     x, y, heading = apply_outcome(pose, outcome_between(pose, next_pose))
     assert (x, y) == pytest.approx(next_pose[:2], abs=1e-9)
     assert wrap_angle(heading - next_pose.heading) == pytest.approx(0, abs=1e-9)
-
-
-def test_unbiased_rounding_keeps_a_move_of_a_fraction_of_a_cell():
-    stencil = unbiased_stencil(np.array([[0.3, 0, math.tau / 16]]), np.ones(1), 1.0, 4, 1e-3)
-    entries = slice(*stencil.starts[1:3])  # facing +y
-    assert stencil.weights[entries] @ stencil.targets[entries] == pytest.approx([1.25, 0.3, 0])

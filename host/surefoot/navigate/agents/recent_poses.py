@@ -21,6 +21,24 @@ class RecentPoses:
         self._experience = experience
         self._poses: deque[Pose] = deque(maxlen=const.RECENT_POSES)
         self._end: Pose | None = None
+        self._lingerings = 0
+
+    @property
+    def _half_turn(self) -> float:
+        """The steps that it takes to turn round, which a place may fairly take."""
+        return math.pi / max(self._experience.widest_turn, 0.1)
+
+    def impatience(self, pose: Pose) -> float:
+        """Return a factor on the cost of steps, which grows each time that the robot lingers.
+
+        At a narrow place the grid always promises a slightly better line-up, however long it takes.
+        """
+        if not self._poses:
+            self._lingerings = 0
+        reach = const.LINGERING_REACH * self._experience.stride
+        nearby = sum(math.dist(pose[:2], seen[:2]) < reach for seen in self._poses)
+        self._lingerings = max(self._lingerings, int(nearby / const.LINGERING / self._half_turn))
+        return float(const.IMPATIENCE ** min(self._lingerings, const.MOST_LINGERINGS))
 
     def extend(self, step: Transition) -> None:
         self._poses.append(step.pose)
@@ -36,7 +54,7 @@ class RecentPoses:
     def revisit_discount(self, ends: Floats) -> Floats | float:
         """Return the factor on each end's value: under 1 where the robot has lingered."""
         stride, widest_turn = self._experience.stride, self._experience.widest_turn
-        half_turn = math.pi / max(widest_turn, 0.1)  # steps that a place may fairly take
+        half_turn = self._half_turn
         if len(self._poses) == 0 or len(ends) == 0:
             return 1.0
         recent = np.array(self._poses)

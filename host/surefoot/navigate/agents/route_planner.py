@@ -30,10 +30,10 @@ def discounts(shares: Floats, step_costs: Floats, features: Ints) -> Floats:
     return np.asarray(1 - step_costs[astride(features)] * (1 - const.EXPLORATION * novelty))
 
 
-def fitting_grid(course: Course, start: Pose | None, stride: float) -> Grid:
-    """Return a grid fine enough for the robot's stride, the goal and the way's narrowest point."""
+def fitting_grid(course: Course, start: Pose | None, coarsest: float) -> Grid:
+    """Return a grid fine enough for the goal and the way's narrowest point."""
     goal_radius = float(clearance_in(course.goal).max()) * course.resolution
-    cell = min(cell_size_for(course, const.USUAL_CELLS), stride / 2, goal_radius / 1.5)
+    cell = min(cell_size_for(course, const.USUAL_CELLS), coarsest, goal_radius / 1.5)
     finest = cell_size_for(course, const.MOST_CELLS)
     while start and cell > finest and course.joins_goal(start, course.allowed):
         # So many cells abreast all the way, or as much room as the start itself has.
@@ -77,20 +77,20 @@ class RoutePlanner:
         self._space, self._features = GroundSpace(grid, mixtures), features.at(self._poses)
         self._grid_macros: GridMacros | None = None
         self._macro_steps = 0.0
-        self._model: OutcomeModel | None = None
+        self.model: OutcomeModel | None = None
         self._table: ValueTable | None = None
         self._rising: ValueTable | None = None
         self._rising_sweeps, self._change, self._tolerance = 0, 0.0, const.STEP_COST
 
     def values(self, model: OutcomeModel, step_costs: Floats) -> Floats:
         """Do a step's work, and return the values. The first call solves in full."""
-        if self._renew_macros(model) or model is not self._model:
+        if self._renew_macros(model) or model is not self.model:
             self._follow(model, step_costs)
         if self._table is None:
             while self._rising:
                 self._raise()
         assert self._table
-        sweeps = max(const.STEP_WORK // (self._table.work + 1), const.WARM_SWEEPS)
+        sweeps = max(const.STEP_WORK // (self._table.work + 1), const.LEAST_SWEEPS)
         for _ in range(min(sweeps, const.COLD_SWEEPS)):
             if self._rising and self._table.sweeps > 0:
                 self._raise()
@@ -108,7 +108,7 @@ class RoutePlanner:
         table = self._table_from(kept.values if kept else values)
         while self._sweep(table) > const.STEP_COST and table.sweeps < const.CHANCE_SWEEPS:
             pass
-        self._table, self._rising, self._model = kept, None, None
+        self._table, self._rising, self.model = kept, None, None
         return table.values
 
     def _renew_macros(self, model: OutcomeModel) -> bool:
@@ -125,7 +125,7 @@ class RoutePlanner:
 
     def _follow(self, model: OutcomeModel, step_costs: Floats) -> None:
         """Go on from the present values, with another model."""
-        grid, self._model = self.grid, model
+        grid, self.model = self.grid, model
         shares = model.shares(self._poses, self._features)[:, self._usable]
         discount = discounts(shares, step_costs[:, self._usable], self._features)
         shares[shares < const.LEAST_SHARE] = 0

@@ -3,12 +3,14 @@
 import copy
 import math
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from surefoot.arrays import Floats
-from surefoot.geometry import Pose
+from surefoot.errors import InputError
+from surefoot.geometry import Displacement, Pose
 from surefoot.navigate import constants as const
 from surefoot.navigate.agents.agent import Agent, Transition, ValueMap
 from surefoot.navigate.agents.first_tries import FirstTries
@@ -39,10 +41,11 @@ class Surefoot(Agent):
         self.step_costs = np.tile(const.STEP_COST * (1 + rolling), (2, 1))
         self.step_costs[:, moves.backwards] *= const.BACKWARDS_COST
         self._macros: Sequence[MacroAction] = ()
-        self._planned_stride = 0.0
+        self._planned_stride, self._impatience = 0.0, 1.0
         self._planner: RoutePlanner | None = None
         self.experience = Experience(course, moves, seed)
         self._shown: Experience | None = None  # kept up for a viewer, until the next choice
+        self._too_long: set[int] = set()
         self._first_tries = FirstTries(course, self.experience, self.rng)
         self._recent = RecentPoses(self.experience)
 
@@ -64,6 +67,11 @@ class Surefoot(Agent):
         if math.hypot(*step.outcome[:2]) < const.MISREAD_DIAGONALS * self.course.diagonal:
             for experience in filter(None, (self.experience, self._shown)):
                 experience.observe(step.pose, step.action, step.outcome)
+        elif step.action in self.experience.untried:
+            if step.action in self._too_long:
+                name = self.actions[step.action]
+                raise InputError(f"{name!r} goes far past the whole course; give poses in metres")
+            self._too_long.add(step.action)
         self.note(step)
 
     def note(self, step: Transition) -> None:
@@ -76,10 +84,14 @@ class Surefoot(Agent):
     def choose(self, pose: Pose, terrain: int) -> int:
         self._shown = None
         self._recent.resume_at(pose)
+        _load_compiled()
         if (action := self._first_tries.choose(pose)) is not None:
             return action
-        planner, model = self._planner_from(pose), self.experience.model()
-        grid, values = planner.grid, planner.values(model, self.step_costs)
+        if (impatience := self._recent.impatience(pose)) != self._impatience:
+            self._impatience, self._planner = impatience, None
+        planner = self._planner_from(pose)
+        model, values = self._think(planner)
+        grid = planner.grid
         action_values, safety = np.zeros(self.action_count), np.full(self.action_count, -1.0)
         shares, discount = self._ground_under(pose, model)
         long = self.experience.moves.long
@@ -136,6 +148,16 @@ class Surefoot(Agent):
         grid = self._grid(pose)
         return float(values_at(grid, self._solved(grid, macros), np.array([pose]))[0])
 
+    def _think(self, planner: RoutePlanner) -> tuple[OutcomeModel, Floats]:
+        """Refit in one step, and take that to the planner in the next, unless it is urgent."""
+        last = self.experience.last_model
+        model = self.experience.model(
+            const.ENOUGH_NEWS if planner.model is last else const.URGENT_NEWS
+        )
+        at_once = model is last or model.news > const.URGENT_NEWS
+        planned_on = model if at_once else planner.model or model
+        return model, planner.values(planned_on, self.step_costs * self._impatience)
+
     def _ground_under(self, pose: Pose, model: OutcomeModel) -> tuple[Floats, Floats]:
         """Return each move's shares of the grounds, and its discount: 0 if it may not be made.
 
@@ -146,7 +168,7 @@ class Surefoot(Agent):
         on_the_way = along(model.scale.usual[long] * model.gain, const.STRIDE_LOOKS)
         poses = np.vstack([pose, landings(pose, on_the_way.reshape(-1, 3))])
         every = model.shares(poses, classes := features.at(poses))
-        discount = discounts(every[:1], self.step_costs, classes[:1])[0]
+        discount = discounts(every[:1], self.step_costs * self._impatience, classes[:1])[0]
         shares, ahead = (
             every[0],
             every[1:].reshape(len(const.STRIDE_LOOKS), len(long), *every.shape[1:]),
@@ -174,7 +196,7 @@ class Surefoot(Agent):
         return self._shown
 
     def _grid(self, start: Pose | None = None) -> Grid:
-        return fitting_grid(self.course, start, self.experience.stride or math.inf)
+        return fitting_grid(self.course, start, self.experience.stride / 2 or math.inf)
 
     def _planner_from(self, pose: Pose) -> RoutePlanner:
         # A first step that stuck calls for a finer grid than the robot turns out to need.
@@ -182,6 +204,15 @@ class Surefoot(Agent):
             self._planned_stride = self.experience.stride
             self._planner = self._new_planner(self._grid(pose), self._macros)
         return self._planner
+
+
+@cache
+def _load_compiled() -> None:
+    """Plan a tiny course, so that compiled code is loaded before the robot's first move."""
+    cols, pose = np.indices((8, 8))[1], Pose(0.15, 0.45, 0)
+    agent = Surefoot(Course(cols * 0, cols >= 0, cols > 5, 0.1), ["ahead"], 0)
+    agent.experience.observe(pose, 0, Displacement(0.1, 0, 0))
+    agent.chance(pose)
 
 
 def _macro_value(macro: MacroAction, pose: Pose, grid: Grid, values: Floats) -> float:

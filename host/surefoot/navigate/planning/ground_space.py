@@ -81,7 +81,7 @@ def _sweep(
     flat: Floats,
     layout: Layout,
     cells: tuple[Floats, Floats, Ints, int],
-    shares: Floats,
+    ground_weights: Floats,
     used: Mask,
     entries: Entries,
     block: Block,
@@ -118,7 +118,7 @@ def _sweep(
                             even, odd = odd, multiply_add(fill(weights[index]), landing, even)
                         slot = (kind * actions + action) * grounds + ground
                         value = multiply_add(one, even, odd)
-                        total = multiply_add(load(shares, slot * WIDTH), value, total)
+                        total = multiply_add(load(ground_weights, slot * WIDTH), value, total)
                     best = larger(total, best)
                 old = load(flat, here + heading * plane)
                 new = where_greater(floor, minus_one, best, old)

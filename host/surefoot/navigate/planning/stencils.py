@@ -63,6 +63,7 @@ def unbiased_stencil(
     `pull[axis]`, times the heading's cosine and sine, is added to each outcome. Entries under the
     weight `lightest` are thinned to fewer of that weight, which bounds the size.
     """
+    assert np.isfinite(outcomes.sum() + pull.sum()), "offsets are not checked later"
     if pull.any() or headings % 4:
         return Stencil(*_build(outcomes, weights, pull, cell, headings, headings, lightest))
     # Three quarters of the headings are then the first quarter, turned by right angles.
