@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections import deque
 from collections.abc import Callable, Sequence
 
 import cv2
@@ -11,7 +12,7 @@ from scipy.spatial.transform import Rotation
 
 from surefoot_sim.arena import Arena
 from surefoot_sim.cards import Card
-from surefoot_sim.clock import Clock
+from surefoot_sim.clock import Clock, VirtualClock
 
 Field = NDArray[np.float32]
 
@@ -38,6 +39,7 @@ class SimulatedCamera:
         rng: np.random.Generator,
     ) -> None:
         self._scene, self._clock, self._rng = scene, clock, rng
+        self._latency, self._on_the_way = 0.0, deque[tuple[Sequence[Card], float]]()
         width, height = self.size = size
         focal = max(size) * rng.uniform(0.9, 1.05)
         centre = np.array(size) * rng.uniform(0.49, 0.51, 2)
@@ -69,15 +71,22 @@ class SimulatedCamera:
 
     def read(self) -> tuple[NDArray[np.uint8], float]:
         """Wait for the next frame; return it and the time at which it was taken."""
-        self._clock.sleep(FRAME_PERIOD)
+        cards, taken = self._next_scene()
         floor, empty = self._backdrop
         offset = self._rng.integers(empty.size)
         noise = self._noise[offset : offset + empty.size].reshape(empty.shape)
         picture = np.asarray(cv2.add(empty, noise, dtype=cv2.CV_8U), np.uint8)
-        if (cards := self._scene()) and (window := self._window(cards)):
+        if cards and (window := self._window(cards)):
             exposed = self._expose(self._compose(floor, cards, window), window)
             picture[window] = cv2.add(exposed, noise[window], dtype=cv2.CV_8U)
-        return picture, self._clock.now()
+        return picture, taken
+
+    def delay(self, latency: float) -> None:
+        """Make frames arrive so many seconds after they are taken, in simulated time."""
+        clock = self._clock
+        assert isinstance(clock, VirtualClock)
+        self._latency, self._on_the_way = latency, deque(maxlen=int(latency / FRAME_PERIOD) + 2)
+        clock.every(FRAME_PERIOD, lambda: self._on_the_way.append((self._scene(), clock.now())))
 
     def lay(self, cards: Sequence[Card]) -> None:
         """Replace the fixed cards, which are drawn once as part of the floor."""
@@ -103,6 +112,20 @@ class SimulatedCamera:
             local, np.zeros(3), np.zeros(3), self._matrix, self._distortion
         )
         return np.asarray(pixels, np.float64).reshape(-1, 2)
+
+    def _next_scene(self) -> tuple[Sequence[Card], float]:
+        """Wait for a frame to arrive. Return what it shows, and when that was."""
+        if not self._latency:
+            self._clock.sleep(FRAME_PERIOD)
+            return self._scene(), self._clock.now()
+        while True:
+            if not self._on_the_way:
+                self._clock.sleep(FRAME_PERIOD / 2)
+                continue
+            cards, taken = self._on_the_way.popleft()
+            if (wait := taken + self._latency - self._clock.now()) > 0:  # or else it was missed
+                self._clock.sleep(wait)
+                return cards, taken
 
     def _window(self, cards: Sequence[Card]) -> tuple[slice, slice] | None:
         """Return the rows and columns that hold all the cards, or None if none is in view."""

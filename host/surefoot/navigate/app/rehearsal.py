@@ -21,6 +21,8 @@ from surefoot.vision.calibration import Calibration
 from surefoot_sim.stage import Stage
 from surefoot_sim.stream import serve_camera
 
+WEBCAM_LATENCY = 0.2  # seconds
+
 
 @contextmanager
 def live_floor(task: NavigateTask, seed: int = 0) -> Iterator[LiveRig[Stage]]:
@@ -31,7 +33,7 @@ def live_floor(task: NavigateTask, seed: int = 0) -> Iterator[LiveRig[Stage]]:
         stage = set_stage(task, arena, body, clock, rng)
         stage.lay_markers(floor_markers())
         stage.place_robot(task.course.start)
-        with serve_camera(stage.camera) as source:
+        with serve_camera(stage.camera, task.simulation.camera_latency) as source:
             yield LiveRig(stage, link, source, simulator)
 
 
@@ -48,7 +50,8 @@ def rehearse(path: Path, text: str, seed: int) -> Iterator[Acts]:
     """Serve the paper's arena, write the task that reaches it, and yield what a person can do."""
     paper = load(NavigateTask, built_in_files("navigate")["paper"])
     robot = kit_in(tomllib.loads(text), path) or paper.robot
-    with live_floor(paper.model_copy(update={"robot": robot}), seed) as rig:
+    late = paper.simulation.model_copy(update={"camera_latency": WEBCAM_LATENCY})
+    with live_floor(paper.model_copy(update={"robot": robot, "simulation": late}), seed) as rig:
 
         def carry_to_start() -> None:
             task = load(NavigateTask, path)

@@ -49,6 +49,8 @@ def simulated_floor_rig(task: FloorTask, seed: int, stream: int = 0) -> tuple[Fl
 def rig_on(stage: Stage, robot: Robot, task: FloorTask, clock: Clock) -> FloorRig:
     """Return the rig of a robot on a stage, whose camera is calibrated first."""
     camera = OverheadCamera(stage.camera, calibrate(stage), task.robot.marker, clock)
+    if latency := task.simulation.camera_latency:
+        stage.camera.delay(latency)
     return FloorRig(robot, camera, stage, clock, stage.arena.begin_episode, stage.restore)
 
 

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from surefoot.settings.section import LOWER_CASE, Section, TaskPath, metres
+from surefoot.settings.section import LOWER_CASE, Section, TaskPath, metres, seconds
 from surefoot.settings.shapes import Area
 
 SurfaceName = Literal["carpet", "grass", "ice", "rocks", "sand", "wood"]
@@ -66,3 +66,4 @@ class SimulationSection(Section):
     floor: FloorSection = Field(default_factory=FloorSection)
     patches: list[PatchSection] = Field([], max_length=100)
     battery_sag: float = Field(1.0, ge=0, le=100)
+    camera_latency: Annotated[float, seconds(1.5)] = _unless_default(0.0, ge=0)
