@@ -10,7 +10,6 @@ if TYPE_CHECKING:
 _FLIPPER_GAIN = 10  # per second
 _FLIPPER_DEADBAND = 12  # mrad; keeps sensor noise from rattling the motor
 _CREEP = 15  # mm/s; the least speed of a track that has not arrived
-_REST_MS = 100
 
 
 class Motion:
@@ -51,7 +50,7 @@ class ActionMotion(Motion):
         rolled = abs(sensors[0] - self._rest[0]) > 1 or abs(sensors[1] - self._rest[1]) > 1
         if rolled or not all(self._arrived):
             self._rest, self._rest_since = sensors, time
-        return messages.DONE if time - self._rest_since >= _REST_MS else None
+        return messages.DONE if time - self._rest_since >= messages.REST_MS else None
 
     def _track_speed(self, track: int, sensors: "Sensors") -> int:
         goal = self._goals[track]

@@ -74,6 +74,7 @@ CAN_ACT, CAN_RUN_OPTIONS, CAN_RUN_SKILLS, CAN_MEASURE, CAN_RETRACE = 1, 2, 4, 8,
 NO_FLIPPERS, NO_IMU = 32, 64  # since 1.3; they mark a lack, since earlier robots have both
 
 HOLD_MS = 3000  # how long a silent host keeps the robot from other hosts
+REST_MS = 100  # how long the tracks have stood still when an action ends as DONE
 RETRACE_MS = 2000  # how long a robot that may retrace first waits for its host
 MOST_RETRACED = 16  # moves
 

@@ -49,7 +49,7 @@ class OverheadCamera(PoseSource):
         self.camera, self.calibration, self.real_time = camera, calibration, real_time
         self._marker, self._clock = marker, clock
         self._finder = finder = MarkerFinder(marker.dictionary, marker.id, calibration.mirrored)
-        self._frames = Frames(camera, calibration, clock)
+        self._frames, self._watched = (Frames(camera, calibration, clock) for _ in range(2))
         self._tracker, self._watcher = MarkerTracker(finder), MarkerTracker(finder)
         self._rest: float | None = None  # how high the marker looked when last located
         self._rest_at_start = marker.height + MISMEASURED + start_height  # until it is seen there
@@ -82,23 +82,35 @@ class OverheadCamera(PoseSource):
         One frame would not do: a camera that froze in mid-move still gives one that is new.
         With `level`, the robot must be no higher than when it was last located.
         """
-        since, earlier = self._clock.now(), None
+        now = self._clock.now()
+        return _mean(*self._still_poses(now, now, level))
+
+    def locate_after_move(self, still_for: float) -> Pose:
+        """Use frames that are already on their way. The first only vouches for the second."""
+        if not still_for:
+            return self.locate(level=True)
+        rested = self._clock.now() - still_for
+        return self._still_poses(rested - STILL_SECONDS, rested, level=True)[1]
+
+    def _still_poses(self, first: float, second: float, level: bool) -> tuple[Pose, Pose]:
+        """Return two agreeing poses, from frames that were taken after these times."""
+        deadline, earlier = self._clock.now() + FRAME_PATIENCE, None
         while True:
-            picture = self._frames.taken_after(since)
+            picture = self._frames.taken_after(second if earlier else first)
             try:
                 corners = only_one(self._tracker.find(picture))
                 if level and self._is_lifted(picture, corners):
                     raise NotSeenError(LIFTED)
                 pose = marker_pose(corners, self.calibration, self._marker.height)
-                if earlier and (mean := _mean_if_still(earlier, pose)):
+                if earlier and _is_still(earlier, pose):
                     self._frames.check_aim(picture)
                     self._rest = self._height_of(picture, corners)
-                    return mean
+                    return earlier, pose
                 earlier = pose
                 self._clock.sleep(STILL_SECONDS)
                 raise NotSeenError("the robot is still moving; let go of it")
             except NotSeenError:
-                if self._clock.now() > since + FRAME_PATIENCE:
+                if self._clock.now() > deadline:
                     raise
 
     @contextmanager
@@ -119,8 +131,13 @@ class OverheadCamera(PoseSource):
 
     def _watch(self, closing: threading.Event, suspicions: list[str]) -> None:
         lifted, misses = 0, list[float]()
+        fed_at = self._clock.now()
         while not (closing.is_set() or suspicions):
-            if (frame := self.camera.read()) is None:
+            try:
+                frame, fed_at = self._watched.next(), self._clock.now()
+            except NotSeenError as trouble:
+                if self._clock.now() > fed_at + HIDDEN_SECONDS:
+                    suspicions.append(f"the robot moved unseen, since {trouble}")
                 continue
             if found := self._watcher.find(frame[0]):
                 aloft = all(self._is_lifted(frame[0], corners) for corners in found)
@@ -147,8 +164,11 @@ class OverheadCamera(PoseSource):
         )
 
 
-def _mean_if_still(a: Pose, b: Pose) -> Pose | None:
+def _is_still(a: Pose, b: Pose) -> bool:
     turn = wrap_angle(b.heading - a.heading)
-    if math.dist(a[:2], b[:2]) > STILL_DISTANCE or abs(turn) > STILL_TURN:
-        return None
+    return math.dist(a[:2], b[:2]) <= STILL_DISTANCE and abs(turn) <= STILL_TURN
+
+
+def _mean(a: Pose, b: Pose) -> Pose:
+    turn = wrap_angle(b.heading - a.heading)
     return Pose((a.x + b.x) / 2, (a.y + b.y) / 2, wrap_angle(a.heading + turn / 2))

@@ -36,6 +36,10 @@ class PoseSource(ABC):
                 return pose
         raise NotSeenError("the pose source has lost the robot; bring it back into range")
 
+    def locate_after_move(self, still_for: float) -> Pose:
+        """Locate a level robot whose wheels have been at rest for so many seconds."""
+        return self.locate(level=True)
+
     def expect_start(self) -> None:
         """Take note that the robot has been carried, and should now stand at the start."""
 

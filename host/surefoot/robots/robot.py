@@ -59,6 +59,7 @@ class Robot(ABC):
     """
 
     reconnects = True  # the same driver is connected again after a fault, and so keeps its stop
+    still_for = 0.0  # seconds for which it is known to have been at rest as its last move returned
 
     def connect(self) -> None:
         """Open the link, anew if it was open, and leave the robot standing still.
@@ -80,6 +81,13 @@ class Robot(ABC):
         The robot ends the move by itself if the host dies; a ROS 2 base needs a time-out of its own
         for that. Any exception stops the motors first.
         """
+
+    def move_while(self, travel: Travel, wanted: Callable[[], bool]) -> Motion:
+        """Make a `move`. A robot that can be called back ends it as `stopped` once not `wanted`.
+
+        Unlike `stop`, that leaves it armed. `wanted` is asked many times a second.
+        """
+        return self.move(travel)
 
     @abstractmethod
     def stop(self) -> None:

@@ -147,8 +147,8 @@ class RobotWorld:
             self._check_near()
             return Arrival(self._pose, False, math.dist(before[:2], self._pose[:2]) > COAST)
         with self._rig.poses.watching() as suspicions:
-            ending = self._rig.robot.move(travel).ending
-            _, undisturbed = self._locate(level=True)
+            ending = self._rig.robot.move_while(travel, lambda: not suspicions).ending
+            _, undisturbed = self._locate(level=True, after_move=True)
             if undisturbed and ending == "done" and any(travel):
                 undisturbed = self._wait_out_lag(before)
         self._count_idle(ending == "done" and has_moved(before, self._pose))
@@ -210,10 +210,11 @@ class RobotWorld:
         before, (now, _) = self._pose, self._locate(level=True)
         return has_moved(before, now)
 
-    def _locate(self, *, level: bool = False) -> tuple[Pose, bool]:
+    def _locate(self, *, level: bool = False, after_move: bool = False) -> tuple[Pose, bool]:
         """Return the robot's pose, and whether it was seen at the first try."""
         look = partial(self._rig.poses.locate, level=level)
-        pose, at_once = self._wait_for(look)
+        first = partial(self._rig.poses.locate_after_move, self._rig.robot.still_for)
+        pose, at_once = self._wait_for(first if after_move else look)
         steady = at_once
         while not steady:  # whoever put things right may still have the robot in their hand
             self._rig.operator.stand_clear()

@@ -27,6 +27,7 @@ class MotorState(NamedTuple):
     running: bool
     limit: int  # of the latest command, as it was given
     degrees: int  # the rotation count, which is the one that firmware never overwrites
+    cleared_at: int  # the rotation count when its goal was last cleared
 
 
 class Commands:
@@ -38,16 +39,19 @@ class Commands:
         self._has_reset_opcode = True
 
     def state(self, port: int) -> MotorState:
-        echoed, *_, run_state, limit, _, _, rotation = self.brick.get_output_state(Port(port))
+        echoed, *_, run_state, limit, tacho, _, rotation = self.brick.get_output_state(Port(port))
         if echoed.value != port:
             raise LinkError("a reply came for the wrong motor")
-        return MotorState(run_state != RunState.IDLE, limit, rotation)
+        return MotorState(run_state != RunState.IDLE, limit, rotation, rotation - tacho)
 
-    def clear_goal(self, port: int) -> None:
-        """Reset a motor's tacho goal, since the firmware adds each new limit to the last."""
+    def clear_goal(self, port: int, *, confirm: bool = True) -> None:
+        """Reset a motor's tacho goal, since the firmware adds each new limit to the last.
+
+        Confirm the first on each link, which finds out how this firmware does it.
+        """
         if self._has_reset_opcode:
             try:
-                return self._ask(Opcode.DIRECT_UPDATE_RESET_COUNT, bytes([port]))
+                return self._ask(Opcode.DIRECT_UPDATE_RESET_COUNT, bytes([port]), confirm)
             except DirectProtocolError:  # older firmware
                 self._has_reset_opcode = False
         self.brick.write_io_map(OUTPUT_MODULE, port * PORT_STRIDE + FLAGS_OFFSET, RESET_COUNT_FLAG)
@@ -61,7 +65,8 @@ class Commands:
         self._ask(Opcode.DIRECT_SET_OUT_STATE, _output(port, power, *_REGULATED, degrees), False)
 
     def hold(self, port: int) -> None:
-        self._ask(Opcode.DIRECT_SET_OUT_STATE, _output(port, 0, *_REGULATED, 0))
+        """Brake a motor and keep it still. It asks for no reply; confirm it with `state`."""
+        self._ask(Opcode.DIRECT_SET_OUT_STATE, _output(port, 0, *_REGULATED, 0), False)
 
     def release_all(self, *, confirm: bool = True) -> None:
         """Cut all motors' power. Without `confirm`, this is safe during another exchange."""

@@ -72,6 +72,9 @@ class Ros2Robot(Robot):
             raise DeviceError("the robot was stopped; once it is safe, re-arm it")
 
     def move(self, travel: Travel) -> Motion:
+        return self.move_while(travel, lambda: True)
+
+    def move_while(self, travel: Travel, wanted: Callable[[], bool]) -> Motion:
         link = self._connected
         check_bounded(travel)
         with self._sending:
@@ -80,7 +83,7 @@ class Ros2Robot(Robot):
         self.tend()
         odometer = _Odometer(link.odometry, self._drive.gauge)
         try:
-            ending = self._follow(travel, odometer) if any(travel) else "done"
+            ending = self._follow(travel, odometer, wanted) if any(travel) else "done"
             self._come_to_rest(odometer)
         except BaseException:
             self._halt()
@@ -119,7 +122,9 @@ class Ros2Robot(Robot):
             raise DeviceError("the robot is not connected; use it in a `with` block")
         return self._link
 
-    def _follow(self, travel: Travel, odometer: "_Odometer") -> MoveEnding:
+    def _follow(
+        self, travel: Travel, odometer: "_Odometer", wanted: Callable[[], bool]
+    ) -> MoveEnding:
         """Drive along the move's arc until odometry has covered it, or something ends it."""
         furthest = max(map(abs, travel))
         left, right = (wheel / furthest for wheel in travel)  # for each metre of the faster wheel
@@ -127,7 +132,7 @@ class Ros2Robot(Robot):
         top = min(self._drive.speed, self._drive.turn_rate / abs(turn) if turn else math.inf)
         best, gained_at = 0.0, self._clock.now()
         deadline = gained_at + 2 * (STALL_SECONDS + furthest / top)
-        while not self._cut_short:
+        while wanted() and not self._cut_short:
             if not odometer.update():
                 return "stopped"
             rolled, now = odometer.travel, self._clock.now()

@@ -64,6 +64,9 @@ class TrackedRobot(Robot):
             _require_parts(session, messages.NO_FLIPPERS | messages.NO_IMU, "climb")
 
     def move(self, travel: Travel) -> Motion:
+        return self.move_while(travel, lambda: True)
+
+    def move_while(self, travel: Travel, wanted: Callable[[], bool]) -> Motion:
         left, right = (milli(distance, "travel") for distance in travel)
         self._check_battery_if_due()
         with self._connection.session() as session:
@@ -75,9 +78,12 @@ class TrackedRobot(Robot):
                     f"of {longest / 1000:g} s; make several shorter ones"
                 )
             limit = min(2 * needed + 3000, longest)  # with time to speed up and slow down
-            runner = MotionRunner(self._connection, session, retrace_wait=self._retrace_wait)
+            runner = MotionRunner(
+                self._connection, session, lambda _: not wanted(), self._retrace_wait
+            )
             outcome = runner.run(messages.Action, left, right, speed, limit)
         self.retraces += outcome.ending == "retraced"
+        self.still_for = messages.REST_MS / 1000 if outcome.ending == "done" else 0.0
         if outcome.ending in ("done", "stalled"):
             return Motion(outcome.travel, "done" if outcome.ending == "done" else "stalled")
         return Motion(outcome.travel, "stopped")

@@ -120,6 +120,55 @@ def test_a_fault_at_any_moment_never_repeats_a_move(fault):
     assert endings == {"done", "stopped"}
 
 
+@pytest.mark.parametrize("travel", [(-0.1, -0.1), (0, 0.1)])
+@pytest.mark.parametrize("before", ["done", "stalled", "stopped", "pushed"])
+def test_a_lost_telegram_never_lets_one_move_spoil_the_next(before, travel):
+    for moment in EVERY_MOMENT:
+        wire = Wire()
+        left = wire.brick.motors[1]
+        with wire.robot as robot:
+            left.load = 100 if before == "stalled" else left.load
+            until = wire.clock.now() + (1 if before == "stopped" else 9)
+            robot.move_while(Travel(-0.3, -0.3), lambda w=wire, t=until: w.clock.now() < t)
+            left.load = 8
+            if before == "pushed":
+                wire.clock.sleep(1)
+                left.angle += 720
+            began = np.array([motor.angle for motor in wire.brick.motors[1:]]) * METRES_PER_DEGREE
+            wire.fault_at(moment, "lose request")
+            motion = robot.move(Travel(*travel))
+            wire.meddle = lambda _: None
+            assert not wire.driven()
+            rolled = wire.rolled() - began
+        assert motion.travel == pytest.approx(rolled, abs=0.002)
+        assert (abs(rolled) < np.abs(travel) + 0.025).all()
+        assert motion.ending == "stopped" or rolled == pytest.approx(travel, abs=0.012)
+
+
+def test_a_lost_goal_is_found_out_though_it_had_no_reply():
+    wire = Wire()
+    with wire.robot as robot:
+        robot.move(AHEAD)
+        wire.meddle = lambda telegram: telegram == b"\x80\x21\2" and "lose request"
+        assert robot.move(AHEAD).ending == "stopped"
+        assert robot.move(AHEAD).ending == "done"
+
+
+def test_the_wheels_have_been_still_for_as_long_as_it_says():
+    wire, turning = Wire(coasting=1000), []
+    wheels = wire.brick.motors[1:]
+    wire.brick.on_tick = lambda: turning.append((wire.brick._time, [m.angle for m in wheels]))
+    with wire.robot as robot:
+        for travel in [AHEAD, (0, 0.045), (0.16, 0.205)] * 3:
+            robot.move(Travel(*travel))
+            rested = wire.clock.now() - robot.still_for
+            wire.clock.sleep(0.5)
+            wire.brick.catch_up()
+            since = [angles for time, angles in turning if time >= rested]
+            assert robot.still_for > 0.1
+            assert np.ptp([*since, [m.angle for m in wheels]], axis=0).max() < 2
+
+
 def test_ctrl_c_at_any_moment_releases_the_motors():
     for moment in EVERY_MOMENT:
         wire = Wire()

@@ -60,6 +60,15 @@ def test_a_gap_in_odometry_stops_the_move_and_teaches_nothing():
         assert robot.move(Travel(0.1, 0.1)).ending == "done"
 
 
+def test_a_move_that_is_no_longer_wanted_ends_and_leaves_the_base_armed():
+    bench = Bench()
+    with bench.robot as robot:
+        motion = robot.move_while(FAR, lambda: bench.base.true_pose()[0] < 0.1)
+        assert motion.ending == "stopped"
+        assert 0.1 < bench.base.true_pose()[0] < 0.15
+        assert robot.move(Travel(0.1, 0.1)).ending == "done"
+
+
 def test_odometry_that_stays_silent_is_a_fault_and_no_move_starts_without_it():
     bench = Bench()
     bench.report = lambda pose: pose if bench.now() < 1 else None
