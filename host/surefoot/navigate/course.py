@@ -101,7 +101,16 @@ class Course:
 
     def replace(self, **parts: Any) -> "Course":
         """Return a copy, with these of the constructor's arguments changed."""
-        return Course(**{part: getattr(self, part) for part in (*PARTS, "facing")} | parts)
+        copy = Course(**{part: getattr(self, part) for part in (*PARTS, "facing")} | parts)
+        if parts.keys() <= {
+            "terrain",
+            "goal",
+            "layers",
+            "facing",
+        }:  # a large course's maps are shared
+            same = {"terrain", "goal", "allowed", "walls", "_walls", "clearance"} - parts.keys()
+            vars(copy).update({name: vars(self)[name] for name in same & vars(self).keys()})
+        return copy
 
     @cached_property
     def labels(self) -> list[int]:

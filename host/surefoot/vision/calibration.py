@@ -1,5 +1,6 @@
 """Converts pixels to metres, by a lens model, a floor homography and the camera's position."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -13,6 +14,7 @@ from surefoot.arrays import Floats, Picture
 from surefoot.errors import InputError
 
 MOST_FLOOR_ERROR = 0.02  # of the floor points' span
+MOST_MAPPED = 1_000_000  # cells of a floor view at a time, since each takes 8 bytes to map
 
 
 @dataclass(frozen=True)
@@ -107,15 +109,15 @@ class Calibration:
         pixels = (pixels + 0.5) * picture.shape[1::-1] / self.size - 0.5
         row_step, col_step = coarse / shape
         to_coarse = np.array([[col_step, 0, (col_step + 1) / 2], [0, row_step, (row_step + 1) / 2]])
-        sources = cv2.warpAffine(
-            pixels.reshape(len(ys), len(xs), 2).astype(np.float32),
-            to_coarse,
-            shape[::-1],
-            flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
-        )
+        lattice = pixels.reshape(len(ys), len(xs), 2).astype(np.float32)
         sampling = cv2.INTER_LINEAR if smooth else cv2.INTER_NEAREST
-        view = cv2.remap(picture, sources, None, sampling, borderMode=cv2.BORDER_REPLICATE)
-        return np.asarray(view)
+        view = np.empty((*shape, *picture.shape[2:]), picture.dtype)
+        for strip in np.array_split(view, math.ceil(math.prod(shape) / MOST_MAPPED)):
+            flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+            sources = cv2.warpAffine(lattice, to_coarse, strip.shape[1::-1], flags=flags)
+            strip[:] = cv2.remap(picture, sources, None, sampling, borderMode=cv2.BORDER_REPLICATE)
+            to_coarse[1, 2] += row_step * len(strip)
+        return view
 
 
 def calibrate_floor(

@@ -52,9 +52,10 @@ def with_walls(picture: Picture, walls: Mask) -> Picture:
 
 def overlay(picture: Picture, labels: Ints) -> Picture:
     """Return the picture with terrains tinted and outlined, on grey so that the tints stay true."""
-    grey = cv2.cvtColor(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
+    tinted = cv2.cvtColor(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
     palette = np.array([list(bytes.fromhex(colour[1:]))[::-1] for colour in PALETTE], np.uint8)
-    tinted = cv2.addWeighted(grey, 0.55, palette[labels % len(palette)], 0.45, 0)
+    for tint, row in zip(tinted, labels, strict=True):  # in place, to save memory
+        cv2.addWeighted(tint, 0.55, palette[row % len(palette)], 0.45, 0, tint)
     pen = np.ones((max(labels.shape) // 400 + 2,) * 2, np.uint8)
     tinted[cv2.morphologyEx(labels.astype(np.uint8), cv2.MORPH_GRADIENT, pen) > 0] = 255
     return np.asarray(tinted, np.uint8)

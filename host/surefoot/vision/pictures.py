@@ -12,6 +12,7 @@ from surefoot.arrays import Picture
 from surefoot.errors import InputError
 
 MOST_PIXELS = 80_000_000
+STRIP = 256  # rows that are handed to Pillow at a time, since it copies them twice
 
 
 def read_picture(path: Path, backdrop: str | None = None) -> Picture:
@@ -25,7 +26,8 @@ def read_picture(path: Path, backdrop: str | None = None) -> Picture:
         if backdrop and upright.has_transparency_data:
             under = Image.new("RGBA", upright.size, backdrop)
             upright = Image.alpha_composite(under, upright.convert("RGBA"))
-        return np.ascontiguousarray(np.asarray(upright.convert("RGB"))[..., ::-1])
+        colour = upright if upright.mode == "RGB" else upright.convert("RGB")
+        return np.ascontiguousarray(np.asarray(colour)[..., ::-1])
 
 
 def read_grey(path: Path) -> NDArray[np.float32] | None:
@@ -46,7 +48,8 @@ def _opened(path: Path) -> Iterator[Image.Image]:
         with Image.open(path) as stored:
             if stored.width * stored.height > MOST_PIXELS:
                 raise Image.DecompressionBombError
-            yield ImageOps.exif_transpose(stored)
+            ImageOps.exif_transpose(stored, in_place=True)
+            yield stored
     except Image.DecompressionBombError:
         raise InputError(f"{path} has over {MOST_PIXELS:,} pixels; scale it down") from None
     except (OSError, SyntaxError, ValueError) as error:
@@ -65,4 +68,7 @@ def _eight_bit(deep: np.ndarray) -> Picture:
 def write_picture(path: Path, picture: Picture) -> None:
     """Write BGR or single-channel pixels as PNG."""
     pixels = picture[..., ::-1] if picture.ndim == 3 else picture
-    Image.fromarray(pixels).save(path, "PNG", compress_level=1)
+    image = Image.new(Image.fromarray(pixels[:1]).mode, picture.shape[1::-1])
+    for top in range(0, len(pixels), STRIP):
+        image.paste(Image.fromarray(pixels[top : top + STRIP]), (0, top))
+    image.save(path, "PNG", compress_level=1)

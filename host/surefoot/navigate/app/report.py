@@ -9,7 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.patches import Patch
+from matplotlib.patches import Patch, PathPatch
+from matplotlib.path import Path
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 from scipy.ndimage import maximum_filter
@@ -71,6 +72,12 @@ class FloorMaps:
         self._extent = (x, x + cols * side, y, y + rows * side)
         # Thinning alone could skip a thin wall.
         self._walls = self._shown(maximum_filter(course.walls, self._step))
+        masks = (self._shown(course.allowed), "black"), (self._shown(course.goal), "#00d084")
+        self._outlines = [
+            (self._outline(mask), colour)
+            for mask, colour in masks
+            if mask.any() and min(mask.shape) > 1
+        ]
 
     def terrain(self) -> Figure:
         figure, _ = self._base(overlay(self._floor, self._shown(self._course.terrain)))
@@ -136,21 +143,23 @@ class FloorMaps:
     def _shown(self, cells: NDArray[Any]) -> NDArray[Any]:
         return enlarged(cells[:: self._step, :: self._step], MAP_CELLS)
 
+    def _outline(self, mask: NDArray[Any]) -> Path:
+        """Trace a mask once for all the figures, since each contour set keeps several copies."""
+        traced = Figure().add_subplot().contour(mask, [0.5], origin="lower", extent=self._extent)
+        return traced.get_paths()[0]
+
     def _base(self, backdrop: Picture) -> tuple[Figure, Axes]:
         figure = Figure(MAP_SIZE, layout="constrained")
         axes = figure.add_subplot(xlabel="x (m)", ylabel="y (m)")
         course = self._course
-        allowed, goal = self._shown(course.allowed), self._shown(course.goal)
+        allowed = self._shown(course.allowed)
         dimmed = np.where(allowed[..., None], backdrop, backdrop // 3 + 30)
         axes.ticklabel_format(useOffset=False, style="plain")
         if abs(self._extent[0]) > FAR_FROM_ZERO:
             axes.locator_params("x", nbins=4)
         axes.imshow(with_walls(dimmed, self._walls)[..., ::-1], origin="lower", extent=self._extent)
-        for mask, colour in ((allowed, "black"), (goal, "#00d084")):
-            if mask.any() and min(mask.shape) > 1:
-                axes.contour(
-                    mask, [0.5], colors=colour, linewidths=1.6, origin="lower", extent=self._extent
-                )
+        for path, colour in self._outlines:
+            axes.add_patch(PathPatch(path, fill=False, edgecolor=colour, linewidth=1.6, zorder=2))
         shown = course.allowed | course.walls
         x, y = (shown.any(axis).argmax() * course.resolution - MAP_MARGIN for axis in (0, 1))
         axes.set_xlim(self._extent[0] + max(x, 0), self._extent[1])

@@ -84,6 +84,7 @@ def simulated_arena(task: FloorTask, rng: np.random.Generator) -> Arena:
         else:
             look = textures.generate(floor.look or floor.surface, layout.shape, resolution, rng)
         np.copyto(picture, look, where=(layout == index)[..., None])
+        del look  # a large floor's takes 30 MB
     surfaces = [Surface(**floor.physics(), pull=floor.pull) for floor in floors]
     changes = any(patch.from_episode > 1 for patch in patches)
     return Arena(
