@@ -13,6 +13,7 @@ from typer.core import TyperGroup
 from surefoot.cli import boards, calibrate, compare, runs, serve, setting_up, sim, terrain
 from surefoot.errors import SurefootError, in_words
 from surefoot.kinds import all_kinds
+from surefoot.memory import return_large_blocks
 
 
 def application() -> typer.Typer:
@@ -44,6 +45,7 @@ def main() -> None:
             signal.signal(getattr(signal, name), signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows may not hold every letter
         sys.stdout.reconfigure(errors="backslashreplace")
+    return_large_blocks()
     try:
         application()()
     except (SurefootError, OSError) as error:

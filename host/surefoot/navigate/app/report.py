@@ -1,5 +1,7 @@
 """The report of a navigation run, and its plots."""
 
+import gc
+import math
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
@@ -18,6 +20,7 @@ from scipy.ndimage import maximum_filter
 from surefoot.arrays import Floats, Picture
 from surefoot.navigate import Course, Navigator
 from surefoot.navigate.agents.agent import ValueMap
+from surefoot.navigate.app.course import grid_for
 from surefoot.navigate.app.history import EPISODE_ENDINGS, FloorHistory
 from surefoot.navigate.app.learned import learned_in_words, learned_overlay
 from surefoot.navigate.app.run import NavigateRun
@@ -36,6 +39,8 @@ LEGEND: dict[str, Any] = {"loc": "outside lower center", "ncols": 4, "frameon": 
 
 
 def write_navigate_report(run: NavigateRun) -> None:
+    if math.prod(grid_for(run.manifest.task).shape) > MAP_CELLS**2:
+        gc.collect()  # a simulated rig that has just been driven holds its floor in cycles
     history, (course, floor) = run.history(), run.load_floor()
     maps = FloorMaps(course, floor)
     pictures = {
