@@ -135,3 +135,22 @@ def test_a_passage_that_fell_short_is_no_success_even_if_it_got_through(go, monk
     ]
     assert [step["learned"] for step in steps if step.get("action") == "climb 1"] == [False]
     assert judge.summary["reached"]
+
+
+@pytest.mark.parametrize(("landing", "end", "carries"), [(3.0, "goal", 0), (1.2, "unsure", 1)])
+def test_it_returns_down_a_step_but_not_up_a_far_edge(tmp_path, landing, end, carries):
+    table = {
+        "course": {
+            "bounds": {"box": [0.3, 0.3, 4.8, 2.7]},
+            "goal": {"circle": [4.3, 1.5, 0.3]},
+            "start": [1.0, 1.5, 0],
+        },
+        "obstacles": [{"x": 2.3, "y": 1.5, "rise": 0.12, "width": 4, "landing": landing}],
+        "learning": {"returns": True},
+    }
+    judge = cross(table, tmp_path / "run", 0, 2, skills=[save_low_skill(tmp_path / "skill.json")])
+    assert [each["end"] for each in judge.crossings] == ["goal"] * 2
+    assert [each["end"] for each in judge.summary["returns"]] == [end]
+    assert judge.summary["carries"] == carries
+    made = {step.action for step in judge.run.history().learned_steps}
+    assert ("descend 1" in made) == (end == "goal")
