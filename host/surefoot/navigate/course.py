@@ -100,14 +100,12 @@ class Course:
             )
 
     def replace(self, **parts: Any) -> "Course":
-        """Return a copy, with these of the constructor's arguments changed."""
+        """Return a copy, with these of the constructor's arguments changed.
+
+        If only the terrain or goal changes, the other maps are shared, since they may be large.
+        """
         copy = Course(**{part: getattr(self, part) for part in (*PARTS, "facing")} | parts)
-        if parts.keys() <= {
-            "terrain",
-            "goal",
-            "layers",
-            "facing",
-        }:  # a large course's maps are shared
+        if parts and parts.keys() <= {"terrain", "goal", "layers", "facing"}:
             same = {"terrain", "goal", "allowed", "walls", "_walls", "clearance"} - parts.keys()
             vars(copy).update({name: vars(self)[name] for name in same & vars(self).keys()})
         return copy
