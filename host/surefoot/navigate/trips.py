@@ -54,7 +54,7 @@ class Trips:
         if self._aim != (to, facing):
             ys, xs = ((np.arange(cells) + 0.5) * course.resolution for cells in course.goal.shape)
             x, y = np.subtract(to, course.origin)
-            disc = np.hypot(xs - x, ys[:, None] - y) <= self._radius
+            disc = (xs - x) ** 2 <= self._radius**2 - (ys[:, None] - y) ** 2  # no floats by cell
             navigator.set_goal(disc, facing, reversing=True)
             self._aim, self._chances = (to, facing), {}
         if navigator.course.ending(pose, pose) == "goal":

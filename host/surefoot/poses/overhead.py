@@ -112,6 +112,7 @@ class OverheadCamera(PoseSource):
             except NotSeenError:
                 if self._clock.now() > deadline:
                     raise
+            del picture  # before the next one comes, since a large one is 36 MB
 
     @contextmanager
     def watching(self) -> Iterator[list[str]]:

@@ -6,7 +6,6 @@ trial costs a person a walk. Work is counted and not timed, so no choice depends
 
 from collections.abc import Sequence
 
-import cv2
 import numpy as np
 
 from surefoot.arrays import Floats, Ints, Mask
@@ -33,9 +32,9 @@ def discounts(shares: Floats, step_costs: Floats, features: Ints) -> Floats:
 
 def fitting_grid(course: Course, start: Pose | None, coarsest: float) -> Grid:
     """Return a grid fine enough for the goal and the way's narrowest point."""
-    left, bottom, width, height = cv2.boundingRect(course.goal.view(np.uint8))
-    goal = course.goal[bottom : bottom + height, left : left + width]
-    goal_radius = float(clearance_in(goal).max()) * course.resolution
+    ys, xs = (np.flatnonzero(course.goal.any(axis)) for axis in (1, 0))
+    about_goal = course.goal[ys[0] : ys[-1] + 1, xs[0] : xs[-1] + 1]
+    goal_radius = float(clearance_in(about_goal).max()) * course.resolution
     cell = min(cell_size_for(course, const.USUAL_CELLS), coarsest, goal_radius / 1.5)
     finest = cell_size_for(course, const.MOST_CELLS)
     while start and cell > finest and course.joins_goal(start, course.allowed):

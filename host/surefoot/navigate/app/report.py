@@ -1,6 +1,5 @@
 """The report of a navigation run, and its plots."""
 
-import gc
 import math
 from collections import Counter
 from collections.abc import Sequence
@@ -18,6 +17,7 @@ from numpy.typing import NDArray
 from scipy.ndimage import maximum_filter
 
 from surefoot.arrays import Floats, Picture
+from surefoot.memory import return_garbage
 from surefoot.navigate import Course, Navigator
 from surefoot.navigate.agents.agent import ValueMap
 from surefoot.navigate.app.course import grid_for
@@ -40,9 +40,10 @@ LEGEND: dict[str, Any] = {"loc": "outside lower center", "ncols": 4, "frameon": 
 
 def write_navigate_report(run: NavigateRun) -> None:
     if math.prod(grid_for(run.manifest.task).shape) > MAP_CELLS**2:
-        gc.collect()  # a simulated rig that has just been driven holds its floor in cycles
+        return_garbage()  # a simulated rig that has just been driven holds its floor in cycles
     history, (course, floor) = run.history(), run.load_floor()
     maps = FloorMaps(course, floor)
+    del floor  # to make room for the navigator
     pictures = {
         "terrain": maps.terrain(),
         "paths": maps.paths(history),
