@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from copy import deepcopy
 from functools import partial
-from numbers import Integral
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import numpy as np
@@ -65,7 +64,7 @@ class Navigator(Generic[Action]):
                 raise InputError('only agent="surefoot" takes combinations of actions')
             moves = Moves.combined(self._own, list(self._combinations.values()))
             self._make_agent = partial(self._make_agent, moves=moves)
-        if not (isinstance(seed, Integral) and seed >= 0):
+        if not (isinstance(seed, int | np.integer) and seed >= 0):
             raise InputError(f"seed must be a whole number from 0, not {seed!r}")
         if not terrain:
             course = course.replace(terrain=np.zeros_like(course.terrain), layers=None)
