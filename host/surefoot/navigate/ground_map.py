@@ -18,7 +18,7 @@ from surefoot.navigate.features import FIRST_LAYER, STANCE, TERRAIN, Features, a
 UNKNOWN = 0  # the number of the ground that stands for all that has not been met yet
 FLOOR, PLACE = -2, -1  # the two columns after a pose's features
 BLOCK = 6  # squares along the side of what is held out at once, when a layer is judged
-MOST_SQUARES = 40_000
+MOST_SQUARES = 16_000  # into which the floor is cut, which bounds the memory of a fit
 
 
 class Steps(NamedTuple):
