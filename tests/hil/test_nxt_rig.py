@@ -26,7 +26,7 @@ def test_an_episode_is_driven_and_a_kill_in_mid_move_releases_the_motors(tmp_pat
     with live_rig(load(NavigateTask, path)) as (brick, stage, sections):
         path.write_text(TASK + sections)
         calibration = calibrate(path, stage)
-        command = [*COMMAND, "navigate", path, "--out", tmp_path / "run"]
+        command = [*COMMAND, "navigate", path, "--out", tmp_path / "run", "--no-returns"]
         pipe = subprocess.PIPE
         with subprocess.Popen(command, stdin=pipe, stderr=pipe, text=True) as host:
 

@@ -34,6 +34,7 @@ PRIOR_SAMPLES = 1.5  # weight of these priors, in attempts
 ATTEMPTS_KEPT = 30  # the latest, which alone count; fewer follows wear sooner
 PRIOR_FAILURES, PRIOR_ATTEMPTS = 0.125, 12  # so an untried passage fails once in a hundred
 BORROWED_ATTEMPTS = 12  # weight at one gate of all known from elsewhere; less gives up sooner
+REPEATED_FAILURE = 0.5  # factor for each failure in a row after the first, which may be luck
 SLIP_RISK = 0.15  # prior chance that a skill fails, times the square of the share of travel lost
 UNRELIABLE_FAILURES = 3  # after which a skill may be learned again, if they are half its attempts
 

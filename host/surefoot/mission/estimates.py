@@ -1,6 +1,7 @@
 """How often a passage works, how long it takes and where it ends, from its attempts."""
 
 from collections.abc import Callable
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -35,7 +36,9 @@ class Estimate:
         attempts = self._checks + len(others) + const.PRIOR_ATTEMPTS
         borrowed = (1 - (failures + const.PRIOR_FAILURES) / attempts) * (1 - extra_risk)
         successes, weight = sum(attempt.succeeded for attempt in own), const.BORROWED_ATTEMPTS
-        return (successes + weight * borrowed) / (len(own) + weight)
+        in_a_row = len([*takewhile(lambda attempt: not attempt.succeeded, reversed(own))])
+        streak = const.REPEATED_FAILURE ** max(in_a_row - 1, 0)
+        return (successes + weight * borrowed) / (len(own) + weight) * streak
 
     @property
     def skill_tests(self) -> list[Attempt]:

@@ -16,7 +16,7 @@ from surefoot.navigate import constants as const
 from surefoot.navigate.features import FIRST_LAYER, STANCE, TERRAIN, Features, astride
 
 UNKNOWN = 0  # the number of the ground that stands for all that has not been met yet
-FLOOR, PLACE = -2, -1  # the two columns after a pose's features
+MIXED, FLOOR, PLACE = -3, -2, -1  # the columns after a pose's features; the first is `astride`
 BLOCK = 6  # squares along the side of what is held out at once, when a layer is judged
 MOST_SQUARES = 16_000  # into which the floor is cut, which bounds the memory of a fit
 
@@ -67,6 +67,7 @@ class GroundMap:
             self._squares = (int(size[0] / self._side) + 1, int(size[1] / self._side) + 1)
         self._sizes = [
             *(features.sizes if features else ()),
+            2,
             1,
             self._squares[0] * self._squares[1],
         ]
@@ -79,6 +80,7 @@ class GroundMap:
         if features:
             self._add_level(TERRAIN, const.NEW_TERRAIN)
             if features.has_stances:
+                self._add_level(MIXED, by_action=True)
                 self._add_level(STANCE, const.NEW_STANCE)
             for column in range(FIRST_LAYER, len(features.sizes)):
                 self._add_level(column)
@@ -112,7 +114,7 @@ class GroundMap:
     def _classes_of(self, poses: Floats, features: Ints) -> Ints:
         squares = np.nan_to_num((poses[:, 1::-1] - self._origin[::-1]) / self._side).astype(int)
         place = np.ravel_multi_index(tuple(squares.T), self._squares, mode="clip")
-        return np.column_stack([features, np.zeros_like(place), place])
+        return np.column_stack([features, astride(features), np.zeros_like(place), place])
 
     def _add_level(
         self, column: int, novelty: float = 0, reach: float = 0, *, by_action: bool = False

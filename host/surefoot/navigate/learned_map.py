@@ -8,7 +8,7 @@ import numpy as np
 from surefoot.arrays import Floats
 from surefoot.navigate import constants as const
 from surefoot.navigate.experience import Experience
-from surefoot.navigate.ground_map import FLOOR, PLACE, UNKNOWN
+from surefoot.navigate.ground_map import MIXED, PLACE, UNKNOWN
 from surefoot.navigate.outcome_model import OutcomeModel
 from surefoot.navigate.planning.grid import Grid
 from surefoot.navigate.planning.sweeps import ENDED
@@ -51,7 +51,9 @@ def learned_map(experience: Experience, grid: Grid) -> LearnedMap:
     shares = shares.reshape(*grid.goal.shape, -1)
     shares[(grid.terrain == ENDED) & ~grid.goal] = np.nan
     names = {PLACE: "place", **dict(enumerate(features.names))}
-    evidence = {names[key]: gain for key, gain in model.map.gains.items() if key != FLOOR}
+    evidence = {names[key]: gain for key, gain in model.map.gains.items() if key in names}
+    if MIXED in model.map.gains:
+        evidence["stance"] += model.map.gains[MIXED]
     evidence["slope"] = float(model.fit.pull_evidence.clip(0).sum())
     evidence["change"] = _change_evidence(experience, model)
     grounds = [_described(model, ground, longest) for ground in range(1, len(model.fit.counts))]

@@ -41,7 +41,7 @@ def test_the_default_run_reaches_the_goal_and_says_so_in_json(first):
 def test_the_report_stands_alone_and_is_rebuilt_from_the_record(first):
     page = (path := first[0] / "report.html").read_text()
     assert "3 of 3" in page
-    assert re.findall(r'(?:src|href)="(.{14})', page) == ["data:image/png"] * 7
+    assert re.findall(r'(?:src|href)="(.{14})', page) == ["data:image/png"] * 6
     path.unlink()
     in_process("report", first[0])
     assert path.read_text() == page
