@@ -1,4 +1,4 @@
-"""Carries, episode times, and goes to random places, on whole simulated rigs.
+"""Carries, episode times, and goes to random places, on whole rigs with a camera 0.2 s late.
 
 python tests/bench/trips.py paper ice --seeds 10
 """
@@ -33,7 +33,8 @@ class Stopwatch(Console):
 
 
 def driven(name, seed, episodes, folder):
-    task = overridden(load_task(name, NavigateTask)[1], learning={"episodes": episodes})
+    settings = {"learning": {"episodes": episodes}, "simulation": {"camera_latency": 0.2}}
+    task = overridden(load_task(name, NavigateTask)[1], **settings)
     run, rig = NavigateRun.new(folder, name, task, seed), task.simulated_rig(seed)
     rig.robot.connect()
     FloorExperiment(run).carry_on(rig, Console())
@@ -82,7 +83,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch, "run")
         for name in options.arenas:
-            for seed in range(options.seeds):
+            for seed in range(100, 100 + options.seeds):
                 if options.episodes:
                     run, _ = driven(name, seed, options.episodes, folder)
                     print(f"{name} {seed}: {practice(run)}", flush=True)
