@@ -67,8 +67,8 @@ MOST_DETOUR_STEPS = 16  # before an untried action is tried wherever the robot i
 # Long moves
 LONG_OWN = 0.5  # factor on OWN_SPREAD, since a long move mostly does as its parts do
 STRIDES_WEIGHED = 4  # the most promising, whose whole distribution is looked at
-STRIDE_LOOKS = (0.4, 0.8)  # shares of the way at which the ground is looked up
-STRIDE_CHANGE = 0.5  # share of the ground that may differ on the way
+STRIDE_LOOKS = (0.3, 0.6, 0.9)  # shares of the way at which the ground is looked up
+STRIDE_CHANGE = 0.35  # share of the ground that may differ on the way
 STRIDE_DOUBT = 0.1  # share that may be unknown
 ROLLING_SHARE = 0.3  # of a step's time that is spent rolling, which a long move does not save
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from functools import cached_property
+from itertools import pairwise
 from numbers import Real
 from typing import Any
 
@@ -11,14 +12,16 @@ from numpy.typing import ArrayLike, NDArray
 
 from surefoot.arrays import Floats, Ints, Mask
 from surefoot.errors import InputError
-from surefoot.geometry import Pose
+from surefoot.geometry import Displacement, Pose, apply_outcome, outcome_between
 from surefoot.navigate.masks import clearance_in, is_clear, regions_of
+from surefoot.navigate.moves import ARC_PARTS, along
 from surefoot.navigate.rewards import Ending
 from surefoot.navigate.walls import Walls
 
 MOST_CELLS = 50_000_000
 MOST_LAYERS = 16
 ASKEW = 0.25  # radians
+BULGE = 0.01  # metres by which an arc must leave its chord, to be told from it
 PARTS = ("terrain", "allowed", "goal", "resolution", "origin", "walls", "footprint", "layers")
 
 
@@ -165,10 +168,19 @@ class Course:
         return self._walls.clear(self.in_cells(starts), self.in_cells(ends))
 
     def ending(self, pose: Pose, next_pose: Pose) -> Ending | None:
-        """Return how a step ends the episode, if it does. To touch a wall is `out` too."""
-        (x, y, _), (to_x, to_y, _) = self.in_cells([pose, next_pose]).tolist()
-        clear = is_clear(self.clearance, x, y, to_x, to_y)
-        if not (clear and self.clears_walls(pose, np.array([next_pose]))[0]):
+        """Return how a step ends the episode, if it does. To touch a wall is `out` too.
+
+        The robot is taken to have gone straight there, or along an even arc if that differs.
+        """
+        ahead, left, turn = outcome = outcome_between(pose, next_pose)
+        way = [pose, next_pose]
+        if math.hypot(ahead, left) * abs(turn) / 8 > BULGE:
+            parts = along(np.array([outcome]), ARC_PARTS)[:-1, 0].tolist()
+            way[1:1] = [apply_outcome(pose, Displacement(*part)) for part in parts]
+        poses = np.array(way)
+        cells = self.in_cells(poses)[:, :2].tolist()
+        clear = all(is_clear(self.clearance, *start, *end) for start, end in pairwise(cells))
+        if not (clear and self.clears_walls(poses[:-1], poses[1:]).all()):
             return "out"
         arrived = self.goal[self.cell_of(next_pose)] and self.faces(np.array(next_pose.heading))
         return "goal" if arrived else None

@@ -10,10 +10,8 @@ from surefoot.compiled import compiled
 from surefoot.geometry import Pose
 from surefoot.navigate.course import Course
 from surefoot.navigate.masks import CELL_DIAGONAL, is_clear
-from surefoot.navigate.moves import along
+from surefoot.navigate.moves import ARC_PARTS, along
 from surefoot.navigate.planning.grid import Grid
-
-ARC_PARTS = (1 / 3, 2 / 3, 1)
 
 
 def landings(pose: Pose, outcomes: Floats) -> Floats:

@@ -9,6 +9,7 @@ from surefoot.arrays import Floats, Mask
 from surefoot.errors import InputError
 
 MOST_AMOUNT = 100
+ARC_PARTS = (1 / 3, 2 / 3, 1)  # shares of a long move between which it is taken to be straight
 
 
 class Moves(NamedTuple):

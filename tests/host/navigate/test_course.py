@@ -42,3 +42,10 @@ def test_a_diagonal_wall_one_cell_thick_is_solid():
     assert course.ending(Pose(0.5, 0.5, 0), Pose(1.5, 1.5, 0)) == "out"
     with pytest.raises(InputError, match="cannot be reached"):
         course.check_start(Pose(0.5, 0.5, 0))
+
+
+@pytest.mark.parametrize(("post", "ending"), [((0.5, 0.5), None), ((0.58, 0.42), "out")])
+def test_a_long_curve_is_judged_along_its_arc_and_not_its_chord(post, ending):
+    y, x = (np.mgrid[:100, :100] + 0.5) * 0.01
+    course = Course(x < 0, np.hypot(x - post[0], y - post[1]) > 0.04, x > 0.95, 0.01)
+    assert course.ending(Pose(0.3, 0.3, 0), Pose(0.7, 0.7, np.pi / 2)) == ending
