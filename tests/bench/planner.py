@@ -137,7 +137,7 @@ def looks():
     step_times(random_world(0), 10)
     squares = (X // 0.48 + 4 * (Y // 0.48)).astype(int)
     kinds = (squares + squares // 4) % 2
-    for labels, ground_of in ((kinds, lambda n: n), (squares, lambda n: (n + n // 4) % 2)):
+    for labels, ground_of in ((kinds, lambda n: n % 2), (squares, lambda n: (n + n // 4) % 2)):
         seconds = []
         for seed in WORLDS:
             world = random_world(seed)

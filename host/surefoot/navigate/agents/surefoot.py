@@ -87,9 +87,9 @@ class Surefoot(Agent):
         _load_compiled()
         if (action := self._first_tries.choose(pose)) is not None:
             return action
-        if (impatience := self._recent.impatience(pose)) != self._impatience:
-            self._impatience, self._planner = impatience, None
         planner = self._planner_from(pose)
+        if (impatience := self._recent.impatience(pose)) != self._impatience:
+            self._impatience, planner.model = impatience, None  # so that it takes the new costs
         model, values = self._think(planner)
         grid = planner.grid
         action_values, safety = np.zeros(self.action_count), np.full(self.action_count, -1.0)
