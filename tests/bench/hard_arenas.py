@@ -1,6 +1,6 @@
 """Six hard kinds of arena, each drawn afresh from a seed, with a robot whose moves are drawn too.
 
-They were written once the default agent was fixed, and nothing has been tuned on them.
+Nothing has been tuned on them.
 """
 
 import math

@@ -75,7 +75,7 @@ ROLLING_SHARE = 0.3  # of a step's time that is spent rolling, which a long move
 # Costs, as shares of the value to come
 BACKWARDS_COST = 2.0  # factor on a step backwards, so that it turns round where there is room
 STEP_COST = 0.001  # so ten more steps are worth one chance in a hundred of failing
-EXPLORATION = 0.7  # share of that cost waived on a pair never tried; risk is never waived
+EXPLORATION = 0.7  # share of that cost waived on a terrain never tried; risk is never waived
 RECENT_POSES = 200  # kept to detect loops
 LINGERING, LINGERING_REACH = 4, 3.0  # half turns' worth of steps, within so many strides
 IMPATIENCE, MOST_LINGERINGS = 4.0, 2  # factor on the cost of steps for each, up to so many times

@@ -75,14 +75,18 @@ def test_it_arrives_facing_the_way_it_was_asked_to():
     assert math.cos(pose.heading) < -0.96
 
 
-def test_it_backs_out_of_a_dead_end_only_when_it_may_reverse():
+def test_on_open_ground_it_goes_backwards_only_when_it_may():
+    navigator, pose = practised(FLOOR, 3, combinations=BACK), Pose(0.8, 0.6, 0)
+    for reversing in (False, True):
+        navigator.set_goal(disc(0.6, 0.6), reversing=reversing)
+        assert (navigator.act(pose) == "back") == reversing
+
+
+def test_it_backs_out_of_a_dead_end_between_walls():
     walls = (X > 0.9) & ((abs(Y - 0.6) > 0.14) | (X > 1.5))
     course = FLOOR.replace(walls=walls, footprint=(0.3, 0.14), goal=disc(1.25, 0.6))
     navigator, inside = practised(course, 3, combinations=BACK), Pose(1.25, 0.6, 0)
     navigator.set_goal(disc(0.4, 0.6))
-    assert navigator.chance(inside) < 0.1
-    assert navigator.act(inside) != "back"
-    navigator.set_goal(disc(0.4, 0.6), reversing=True)
     assert navigator.chance(inside) > 0.5
     for each in (restored(navigator), navigator):
         end, actions, _ = episode(each, inside)
@@ -237,3 +241,12 @@ def test_settings_that_make_no_sense_are_named(settings, cause):
         Navigator(
             Course(np.zeros((8, 8), int), np.ones((8, 8)), np.eye(8), 0.1), ["on"], **settings
         )
+
+
+def test_it_backs_away_from_a_wall_that_every_other_move_would_touch():
+    course = FLOOR.replace(walls=(abs(X - 0.75) < 0.05) & (Y < 0.9), footprint=(0.17, 0.15))
+    navigator = Navigator(course, ["on", "turn"], combinations={"back": {"on": -1}})
+    for _ in range(5):
+        navigator.observe((0.3, 0.6, 0), "on", (0.38, 0.6, 0))
+        navigator.observe((0.3, 0.6, 0), "turn", (0.32, 0.6, 0.4))
+    assert navigator.act((0.605, 0.6, 0)) == "back"

@@ -35,7 +35,8 @@ class Surefoot(Agent):
     ) -> None:
         super().__init__(course, actions, seed)
         moves = moves or Moves.plain(len(actions))
-        self._usable = ~moves.backwards
+        # Between walls, backing up may be the only way not to touch one.
+        self._usable = self._always_usable = ~moves.backwards | course.walls.any()
         # On one terrain and astride several, by action, as shares of the value to come.
         rolling = const.ROLLING_SHARE * (np.maximum(moves.sizes, 1) - 1)
         self.step_costs = np.tile(const.STEP_COST * (1 + rolling), (2, 1))
@@ -55,7 +56,7 @@ class Surefoot(Agent):
 
     def aim(self, course: Course, *, reversing: bool) -> None:
         """Plan afresh for the same course with another goal."""
-        self._given_course, self._usable = course, reversing | ~self.experience.moves.backwards
+        self._given_course, self._usable = course, reversing | self._always_usable
         self._recent = RecentPoses(self.experience)
         self.reroute(course, self._macros)
 
