@@ -1,7 +1,7 @@
 // The picture and its overlays. The floor is in metres with y upward, so y is negated for SVG.
 
 import { ADDED, draftedCourse } from "./course.js";
-import { $, key, redraw, say, sentence, show, svg } from "./dom.js";
+import { $, html, key, redraw, say, sentence, show, svg } from "./dom.js";
 import { backdrop, isSideView, onUpdate, same, staleParts } from "./store.js";
 
 let zero = [0, 0]; // a round place near the picture, since SVG has only single precision
@@ -88,7 +88,7 @@ function learnedKey({ trouble, grounds, mattered }) {
   if (trouble) return [`There is no such map: ${trouble}.`];
   return [
     ...grounds.map(({ name, colour, drives }) => key([[`${name}: ${drives}`, colour]])),
-    mattered.length > 0 ? `What mattered: ${mattered.join("; ")}.` : "No feature has been shown to matter.",
+    html("p", {}, mattered.length > 0 ? `What mattered: ${mattered.join("; ")}.` : "No feature has been shown to matter."),
   ];
 }
 
