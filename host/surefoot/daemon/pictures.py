@@ -7,7 +7,7 @@ import numpy as np
 
 from surefoot.arrays import Floats, Ints, Mask, Picture, size_of
 from surefoot.vision.calibration import Calibration
-from surefoot.vision.labels import PALETTE, enlarged
+from surefoot.vision.labels import PALETTE, enlarged, to_bgr
 from surefoot.vision.trust import lattice
 
 LONGEST_SIDE = 960  # pixels
@@ -51,7 +51,7 @@ def stored_floor(floor: Picture, resolution: float, origin: Origin) -> Encoded:
 
 def terrain_overlay(terrain: Ints, allowed: Mask, resolution: float, origin: Origin) -> Encoded:
     step = -(-max(terrain.shape) // LONGEST_SIDE)
-    colours = np.array([[*bytes.fromhex(colour[1:])[::-1], 115] for colour in PALETTE], np.uint8)
+    colours = np.insert(to_bgr(PALETTE), 3, 115, axis=1)
     labels = enlarged(terrain[::step, ::step].astype(np.uint8), LONGEST_SIDE)
     picture = colours[labels % len(colours)]
     picture[cv2.morphologyEx(labels, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8)) > 0] = 255

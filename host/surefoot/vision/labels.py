@@ -1,5 +1,6 @@
 """Reads terrain labels from a painted picture, and draws labels over a photograph."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import cv2
@@ -46,14 +47,19 @@ def enlarged(cells: NDArray[Any], longest: int) -> NDArray[Any]:
     return cells.repeat(zoom, axis=0).repeat(zoom, axis=1)
 
 
+def to_bgr(colours: Iterable[str]) -> Picture:
+    """Return a row of blue, green and red for each colour that is written as "#rrggbb"."""
+    return np.array([list(bytes.fromhex(colour[1:]))[::-1] for colour in colours], np.uint8)
+
+
 def with_walls(picture: Picture, walls: Mask) -> Picture:
-    return np.where(walls[..., None], np.frombuffer(bytes.fromhex(WALL[1:])[::-1], "u1"), picture)
+    return np.where(walls[..., None], to_bgr([WALL])[0], picture)
 
 
 def overlay(picture: Picture, labels: Ints) -> Picture:
     """Return the picture with terrains tinted and outlined, on grey so that the tints stay true."""
     tinted = cv2.cvtColor(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
-    palette = np.array([list(bytes.fromhex(colour[1:]))[::-1] for colour in PALETTE], np.uint8)
+    palette = to_bgr(PALETTE)
     for tint, row in zip(tinted, labels, strict=True):  # in place, to save memory
         cv2.addWeighted(tint, 0.55, palette[row % len(palette)], 0.45, 0, tint)
     pen = np.ones((max(labels.shape) // 400 + 2,) * 2, np.uint8)

@@ -85,7 +85,7 @@ class Surefoot(Agent):
     def choose(self, pose: Pose, terrain: int) -> int:
         self._shown = None
         self._recent.resume_at(pose)
-        _load_compiled()
+        load_compiled()
         if (action := self._first_tries.choose(pose)) is not None:
             return action
         planner = self._planner_from(pose)
@@ -208,7 +208,7 @@ class Surefoot(Agent):
 
 
 @cache
-def _load_compiled() -> None:
+def load_compiled() -> None:
     """Plan a tiny course, so that compiled code is loaded before the robot's first move."""
     cols, pose = np.indices((8, 8))[1], Pose(0.15, 0.45, 0)
     agent = Surefoot(Course(cols * 0, cols >= 0, cols > 5, 0.1), ["ahead"], 0)

@@ -7,7 +7,7 @@ import numpy as np
 
 from surefoot.arrays import Picture
 from surefoot.navigate.learned_map import LearnedGround, LearnedMap
-from surefoot.vision.labels import PALETTE
+from surefoot.vision.labels import PALETTE, to_bgr
 
 COLOURS = PALETTE[::-1]  # so that a ground is not taken for the terrain of the same number
 MEANINGS = {
@@ -22,7 +22,7 @@ MEANINGS = {
 def learned_overlay(learned: LearnedMap) -> Picture:
     """Return blue, green, red and opacity: the grounds blended, and faint where little is known."""
     shares = np.nan_to_num(learned.shares)
-    colours = np.array([list(bytes.fromhex(colour[1:]))[::-1] for colour in COLOURS])
+    colours = to_bgr(COLOURS).astype(float)
     known = shares.sum(axis=2, keepdims=True)
     blend = shares @ colours[: shares.shape[2]] / np.maximum(known, 1e-9)
     return np.dstack([blend, 220 * known**3]).round().astype(np.uint8)

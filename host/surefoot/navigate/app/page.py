@@ -6,7 +6,6 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from functools import cached_property
 from typing import Any, TypeVar, cast
 
-import numpy as np
 from fastapi import APIRouter, Response
 from pydantic import Field
 
@@ -20,6 +19,7 @@ from surefoot.daemon.views import KindPage, RunView
 from surefoot.geometry import Displacement
 from surefoot.navigate import Course, Navigator
 from surefoot.navigate.agents import AGENTS
+from surefoot.navigate.agents.surefoot import load_compiled
 from surefoot.navigate.app.course import stale_parts
 from surefoot.navigate.app.editor import CourseEditor
 from surefoot.navigate.app.grids import grid_of
@@ -235,10 +235,7 @@ class NavigatePage(FloorPage[NavigateTask]):
         return routes
 
     def warm_up(self) -> None:
-        columns = np.indices((8, 8))[1]
-        navigator = Navigator(Course(columns * 0, columns >= 0, columns > 5, 0.1), ["ahead"])
-        navigator.observe((0.1, 0.4, 0), "ahead", (0.2, 0.4, 0))
-        navigator.value_map()  # loads the compiled planner
+        load_compiled()
 
 
 def _latest(outcomes: list[Displacement]) -> list[list[float]]:
